@@ -1,0 +1,23 @@
+---
+namespace: converge
+name: cloud
+version: 1.0.0
+readme: README.md
+authors:
+  - converge.cloud contributors (!UNKNOWN)
+description: Idempotent AWS, Google Cloud and Scaleway modules whose dry run can be trusted
+license:
+  - GPL-3.0-or-later
+tags: [cloud, aws, gcp, scaleway, networking]
+repository: https://converge.cloud
+build_ignore:
+  - .*
+  - "*/__pycache__"
+  - Makefile
+  - constraints.txt
+  - converge_sandbox
+  - dist
+  - hatch_build.py
+  - pyproject.toml
+  - tests
+  - uv.lock
