@@ -1,0 +1,1 @@
+"""AWS, Compute Engine and Scaleway Load Balancer, emulated on loopback."""

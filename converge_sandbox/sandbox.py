@@ -1,0 +1,82 @@
+"""Serves the three emulators on free loopback ports, on threads of this process."""
+
+import os
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import Any, Self
+
+from werkzeug import Request
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from .aws import Aws
+from .emulator import Clock, Emulator
+from .gce import ComputeEngine
+from .scaleway import Scaleway
+from .traffic import Traffic
+
+CLOUD_VARIABLES = ("AWS_", "BOTO_", "EC2_", "GCP_", "GCE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "SCW_")
+
+# The SDKs fall back on files in the home folder and on metadata servers, where real credentials live.
+NO_REAL_CREDENTIALS = {
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+    "BOTO_CONFIG": os.devnull,
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "CLOUDSDK_CONFIG": os.devnull,
+    "NO_GCE_CHECK": "true",
+    "SCW_CONFIG_PATH": os.devnull,
+}
+
+
+class QuietHandler(WSGIRequestHandler):
+    disable_nagle_algorithm = True
+
+    def log(self, *args: Any) -> None:  # type: ignore[override]
+        pass
+
+
+class Sandbox:
+    """A context manager. moto's state is global, so a process has room for one sandbox at a time."""
+
+    def __init__(self, latency: float = 0, clock: Clock = time.monotonic) -> None:
+        self.traffic = Traffic(latency)
+        self.aws = Aws(clock)
+        self.gce = ComputeEngine(clock)
+        self.scaleway = Scaleway(clock)
+        self.urls: dict[str, str] = {}
+        self._emulators: dict[str, Emulator] = {"aws": self.aws, "gce": self.gce, "scaleway": self.scaleway}
+        self._servers = ExitStack()
+
+    def __enter__(self) -> Self:
+        self.reset()
+        for name, emulator in self._emulators.items():
+            application = Request.application(partial(self.traffic.relay, emulator))
+            server = make_server("127.0.0.1", 0, application, threaded=True, request_handler=QuietHandler)
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            self._servers.callback(server.shutdown)
+            self.urls[name] = f"http://127.0.0.1:{server.port}"
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._servers.close()
+
+    def reset(self) -> None:
+        for emulator in self._emulators.values():
+            emulator.reset()
+        self.traffic.clear()
+
+    def variables(self) -> dict[str, str]:
+        """The variables that point the SDKs here, and nowhere else."""
+        variables = dict(NO_REAL_CREDENTIALS)
+        for name, emulator in self._emulators.items():
+            variables |= emulator.environment(self.urls[name])
+        return variables
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        """`inherited` without its cloud settings, plus the sandbox's own."""
+        kept = {name: value for name, value in inherited.items() if not name.startswith(CLOUD_VARIABLES)}
+        unproxied = ",".join(filter(None, [inherited.get("no_proxy") or inherited.get("NO_PROXY"), "127.0.0.1"]))
+        return kept | self.variables() | {"no_proxy": unproxied, "NO_PROXY": unproxied}
