@@ -1,0 +1,121 @@
+"""Load balancers, and the statuses that they pass through as they are polled."""
+
+from . import ips
+from .exchange import Exchange
+from .fields import Fields, Json
+from .records import Backend, Frontend, Ip, Lb, new_id
+
+TYPES = ("lb-s", "lb-gp-m", "lb-gp-l", "lb-gp-xl")
+SSL_LEVELS = tuple(f"ssl_compatibility_level_{level}" for level in ("unknown", "intermediate", "modern", "old"))
+
+
+def view(exchange: Exchange, lb: Lb, instances: bool = True) -> Json:
+    """Nested in another object, an LB often comes without its instances."""
+    shown = exchange.show(lb) | ips.place(lb)
+    instance = {"id": lb.instance_id, "status": lb.instance_status, "ip_address": ""}
+    instance |= {key: shown[key] for key in ("created_at", "updated_at", "region", "zone")}
+    return shown | {
+        "status": lb.status,
+        "instances": [instance] if instances and lb.instance_status else [],
+        "ip": [ips.view(ip) for ip in lb.ips],
+        "frontend_count": len(lb.all(Frontend)),
+        "backend_count": len(lb.all(Backend)),
+        "private_network_count": 0,
+        "route_count": 0,
+        "subscriber": None,
+    }
+
+
+def describe(body: Fields) -> Json:
+    """A new LB's fields."""
+    return _settings(body) | {"type": _type(body)}
+
+
+def create(exchange: Exchange) -> Json:
+    body = exchange.body
+    lb = Lb(describe(body) | ips.owner(exchange))
+    ids = body.texts("ip_ids") or ([body.text("ip_id")] if "ip_id" in body else [])
+    lb.ips = [exchange.find(Ip, ip_id, "ip_ids") for ip_id in ids]
+    body.require("ip_ids", not any(ip.lb for ip in lb.ips), "the IP is attached to another load balancer")
+    versions = {False: body.flag("assign_flexible_ip", not ids), True: body.flag("assign_flexible_ipv6")}
+    lb.ips += [ips.allocate(exchange, is_ipv6, []) for is_ipv6, wanted in versions.items() if wanted]
+    for ip in lb.ips:
+        ip.lb = lb
+    lb.enter("to_create", None, exchange.quirks.transient_polls)
+    return view(exchange, exchange.add(lb))
+
+
+def list_all(exchange: Exchange) -> Json:
+    for lb in exchange.in_zone(Lb):
+        _poll(exchange, lb)
+    return exchange.page("lbs", exchange.in_zone(Lb), lambda lb: view(exchange, lb))
+
+
+def get(exchange: Exchange) -> Json:
+    _poll(exchange, exchange.find(Lb))
+    return view(exchange, exchange.find(Lb))
+
+
+def list_private_networks(exchange: Exchange) -> Json:
+    exchange.find(Lb)
+    return {"private_network": [], "total_count": 0}
+
+
+def update(exchange: Exchange) -> Json:
+    lb, settings = exchange.find(Lb), _settings(exchange.body)
+    exchange.require_ready(lb)
+    if settings["ssl_compatibility_level"] != lb.fields["ssl_compatibility_level"]:
+        exchange.reconfigure(lb)
+    exchange.update(lb, settings)
+    return view(exchange, lb)
+
+
+def migrate(exchange: Exchange) -> Json:
+    lb = exchange.find(Lb)
+    exchange.require_ready(lb)
+    lb.next_type, lb.updated_at = _type(exchange.body), exchange.now
+    lb.enter("migrating", "ready", exchange.quirks.transient_polls)
+    return view(exchange, lb)
+
+
+def delete(exchange: Exchange) -> None:
+    lb = exchange.find(Lb)
+    if exchange.query.get("release_ip", "").lower() == "true":
+        for ip in lb.ips:
+            exchange.account.remove(ip)
+        lb.ips = []
+    lb.enter("to_delete", "ready", exchange.quirks.transient_polls)
+
+
+def _poll(exchange: Exchange, lb: Lb) -> None:
+    if lb.polls_left is None:
+        return
+    if lb.polls_left:
+        lb.polls_left -= 1
+        if lb.status == "to_create":
+            lb.status, lb.instance_status = "creating", "unknown"
+    elif lb.status in ("to_delete", "deleting"):
+        exchange.account.remove(lb)
+        for ip in lb.ips:
+            ip.lb = None
+    else:
+        lb.enter("ready", "ready", None)
+        if lb.next_type:
+            lb.fields["type"], lb.next_type, lb.instance_id = lb.next_type, None, new_id()
+
+
+def _settings(body: Fields) -> Json:
+    unknown, intermediate = SSL_LEVELS[:2]
+    level = body.choice("ssl_compatibility_level", SSL_LEVELS, unknown)
+    return {
+        "name": body.text("name"),
+        "description": body.text("description", ""),
+        "tags": body.texts("tags"),
+        "ssl_compatibility_level": intermediate if level == unknown else level,
+    }
+
+
+def _type(body: Fields) -> str:
+    name: str = body.text("type").lower()
+    body.require("type", name in TYPES, f"must be one of {', '.join(TYPES)}")
+    return name
