@@ -1,0 +1,5 @@
+"""AWS: moto served in this process, with a layer that corrects SQS and Route 53 where moto differs from AWS."""
+
+from .service import Aws
+
+__all__ = ["Aws"]

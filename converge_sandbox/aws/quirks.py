@@ -1,0 +1,36 @@
+"""Switches for what AWS does only at times or in places, and for what its documentation leaves open."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Quirks:
+    # Timing and paging
+    name_blocked_seconds: float = 2  # How long a deleted queue's name is refused. AWS takes 60 or a little more.
+    delayed_reads: int = 0  # After each write to a queue, so many reads of it show the earlier state.
+    unknown_role_writes: int = 0  # So many policies that name a role are refused, as if the role were brand new.
+    polls_to_insync: int = 3  # Which GetChange of a change is the first to say INSYNC.
+    zone_busy_seconds: float = 0  # How long after a change the zone answers PriorRequestNotComplete to the next.
+    route53_rate_limit: int | None = None  # Requests a second for each account. AWS allows 5.
+    page_size: int = 1000  # Caps every page, below the API's own limit.
+
+    # Queues
+    tags_on_create: bool = True  # False as in the ISO partitions.
+    sse_flag_drops_key: bool = False  # SqsManagedSseEnabled=true alone replaces a KMS key; else it is refused.
+    empty_policy_clears: bool = False  # Policy="{}" removes the policy; else it is refused.
+    foreign_dead_letter_queues: bool = False  # A dead-letter queue may be in another account or region.
+    reorders_source_queues: bool = False
+
+    # Rewriting of queue policies, beyond what AWS is known to do
+    lists_lone_statement: bool = True
+    reorders_policy: bool = False  # The statements, and every list in them.
+    stringifies_conditions: bool = False  # true becomes "true", 5 becomes "5".
+    capitalises_effect: bool = False
+    drops_empty_policy_values: bool = False  # An empty Sid, and empty lists.
+    expands_wildcard_principal: bool = False  # "*" becomes {"AWS": "*"}.
+
+    # Zones and tags
+    converts_unicode_names: bool = False  # Raw Unicode in a name becomes Punycode; else it is refused.
+    limits_tag_batches: bool = True  # 10 additions and 10 removals a call.
+    limits_zone_tags: bool = True  # 50 a zone.
+    reserves_aws_tags: bool = True  # Turn it off for a moment to tag a queue or zone as CloudFormation would.

@@ -1,0 +1,27 @@
+"""Route 53 hosted zones. Health checks and query logging are left to moto."""
+
+from ...emulator import Clock
+from ..quirks import Quirks
+from ..vpcs import Vpcs
+from .associations import Associations
+from .delegation import DelegationSets
+from .dnssec import Dnssec
+from .records import Records
+from .registry import Registry
+from .tagging import Tagging
+from .zones import Zones
+
+
+class Route53:
+    def __init__(self, quirks: Quirks, clock: Clock, vpcs: Vpcs) -> None:
+        self.registry = registry = Registry(quirks, clock)
+        associations, delegation_sets = Associations(registry, vpcs), DelegationSets(registry)
+        self.operations = {
+            "GetChange": registry.get_change,
+            **Zones(registry, associations, delegation_sets).operations,
+            **associations.operations,
+            **delegation_sets.operations,
+            **Records(registry).operations,
+            **Dnssec(registry).operations,
+            **Tagging(registry).operations,
+        }

@@ -1,0 +1,102 @@
+"""The AWS endpoint: sends each request to its corrected operation, or else to stock moto."""
+
+import threading
+from collections import defaultdict, deque
+
+from moto.core.exceptions import ServiceException
+from werkzeug import Request, Response
+
+from ..emulator import Call, Clock, Refusal
+from . import stock
+from .quirks import Quirks
+from .route53 import Route53
+from .route53.model import Zone
+from .sqs import Queues
+from .vpcs import Vpcs
+from .wire import DEFAULT_REGION, Action, AwsError
+
+READS = ("Get", "List", "Describe", "Test", "AssumeRole")
+THROTTLING_CODES = {"sqs": "RequestThrottled", "ec2": "RequestLimitExceeded"}
+
+
+class Aws:
+    def __init__(self, clock: Clock) -> None:
+        self.accounts: dict[str, str] = {}  # By access key, for keys outside the default account.
+        self._clock = clock
+        self._lock = threading.Lock()
+        self.reset()
+
+    def environment(self, url: str) -> dict[str, str]:
+        return {
+            "AWS_ENDPOINT_URL": url,
+            "AWS_REGION": DEFAULT_REGION,
+            "AWS_DEFAULT_REGION": DEFAULT_REGION,
+            "AWS_ACCESS_KEY_ID": "sandbox-access-key",
+            "AWS_SECRET_ACCESS_KEY": "sandbox-secret-key",
+        }
+
+    def reset(self) -> None:
+        with self._lock:
+            stock.forget_everything()
+            self.accounts.clear()
+            self.quirks = Quirks()
+            self._vpcs = Vpcs()
+            self._route53 = Route53(self.quirks, self._clock, self._vpcs)
+            self._corrected = {"sqs": Queues(self.quirks, self._clock).operations, "route53": self._route53.operations}
+            self._route53_requests: defaultdict[str, deque[float]] = defaultdict(deque)
+
+    def zone(self, zone_id: str) -> Zone:
+        """A stored zone, on which to set what no API call can: `linked_service`, or a `signing` state."""
+        return self._route53.registry.zones[zone_id.removeprefix("/hostedzone/")]
+
+    def identify(self, request: Request) -> Call:
+        operation = self._action(request).operation
+        return Call("aws", operation, not operation.startswith(READS), request.path, request.get_data())
+
+    def answer(self, request: Request) -> Response:
+        action = self._action(request)
+        with self._lock:
+            if action.service == "route53" and not self._admits(action.account):
+                return self.refuse(request, "throttle")
+            if operation := self._corrected.get(action.service, {}).get(action.operation):
+                try:
+                    return action.reply(operation(action))
+                except ServiceException as error:
+                    return action.reply(error)
+            if action.service == "ec2":
+                self._vpcs.load(action.account, action.region)
+            if action.operation != "ReceiveMessage":
+                return stock.answer(action)
+        return stock.answer(action)  # A long poll must not hold up the message that it waits for.
+
+    def refuse(self, request: Request, refusal: Refusal) -> Response:
+        action = self._action(request)
+        match refusal:
+            case "throttle":
+                error = AwsError(THROTTLING_CODES.get(action.service, "Throttling"), "Rate exceeded")
+            case "unavailable":
+                error = AwsError("ServiceUnavailable", "Service is unavailable. Please try again later.", 503)
+            case "denied":
+                user = f"arn:{action.partition}:iam::{action.account}:user/sandbox"
+                message = f"User: {user} is not authorized to perform: {action.service}:{action.operation}"
+                error = AwsError("UnauthorizedOperation" if action.service == "ec2" else "AccessDenied", message, 403)
+        return action.reply(error)
+
+    def _action(self, request: Request) -> Action:
+        """Routes a request once, however often it is asked about."""
+        if "sandbox.action" not in request.environ:
+            request.environ["sandbox.action"] = Action(request, self.accounts)
+        action: Action = request.environ["sandbox.action"]
+        return action
+
+    def _admits(self, account: str) -> bool:
+        """Counts a Route 53 request against the account's last second."""
+        if self.quirks.route53_rate_limit is None:
+            return True
+        now, recent = self._clock(), self._route53_requests[account]
+        while recent and recent[0] <= now - 1:
+            recent.popleft()
+        if len(recent) >= self.quirks.route53_rate_limit:
+            return False
+        recent.append(now)
+        return True

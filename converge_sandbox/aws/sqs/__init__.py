@@ -1,0 +1,5 @@
+"""SQS queues. Messages and permissions are left to moto."""
+
+from .queues import Queues
+
+__all__ = ["Queues"]
