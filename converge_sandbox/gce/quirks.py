@@ -1,0 +1,41 @@
+"""The switches of the emulator. Where Google's behaviour is unverified, a client must work either way."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Quirks:
+    page_size: int = 500
+    metadata_server: bool = False
+    # The texts of a 409, a 412 and a refused drain are guesses. This replaces them, and keeps status and reason.
+    reword_unverified_errors: bool = False
+
+    # A write takes effect when its operation ends: at this poll (0: at once), ...
+    polls_to_finish: int = 2
+    # ... or at the first other request after nobody has polled it for this long.
+    seconds_to_finish: float = 2
+    # After `fail_operations_after` more writes, this many end DONE with `operation_error` and have no effect.
+    fail_operations: int = 0
+    fail_operations_after: int = 0
+    operation_error: tuple[int, str, str] = (403, "quotaExceeded", "Quota exceeded for this resource.")
+    repeat_returns_first_operation: bool = True
+
+    # Forwarding rules
+    scheme_defaults_to_external: bool = True
+    omitted_port_range_reads_as_all: bool = True
+    ports_keep_order: bool = True
+    ip_version_is_returned: bool = True
+    false_global_access_is_returned: bool = False
+    no_automate_dns_zone_is_returned: bool = True
+    attachment_reads_by_project_number: bool = False
+    backend_service_can_be_patched: bool = False
+
+    # Routers and NATs
+    busy_router_is_not_ready: bool = True
+    nat_defaults_are_filled_in: bool = True  # Off, a NAT reads as in 2022: no type and no endpoint types.
+    subnetwork_ranges_are_filled_in: bool = True
+    independent_mapping_when_omitted: bool | None = None
+    static_max_ports_is_refused: bool = True
+    public_and_private_nat_share_ranges: bool = True
+    tcp_time_wait_default: int = 120  # 30 for NATs made after 2026-09-30.
+    extra_nat_fields: tuple[str, ...] = ()  # Kept as sent, like fields that are newer than every client.

@@ -1,0 +1,53 @@
+"""The resources that are there at the start."""
+
+from functools import cache
+
+from . import resources
+from .bodies import Json
+from .paths import Path
+from .store import Store, new_id
+
+PROJECT = "demo-project"
+REGION = "europe-west1"
+
+
+def _regional(collection: str, name: str) -> Path:
+    return Path(PROJECT, f"regions/{REGION}", collection, name)
+
+
+MAIN = Path(PROJECT, "global", "networks", "main")
+HEALTH_CHECK = _regional("healthChecks", "internal-api")
+
+NEIGHBOURS: dict[Path, Json] = {
+    MAIN._replace(name="default"): {"autoCreateSubnetworks": True, "description": "Default network for the project"},
+    MAIN: {},
+    _regional("subnetworks", "apps"): {
+        "network": MAIN.link,
+        "ipCidrRange": "10.0.0.0/20",
+        "secondaryIpRanges": [
+            {"rangeName": "pods", "ipCidrRange": "10.64.0.0/14"},
+            {"rangeName": "services", "ipCidrRange": "10.68.0.0/20"},
+        ],
+    },
+    _regional("subnetworks", "data"): {"network": MAIN.link, "ipCidrRange": "10.0.16.0/20"},
+    _regional("addresses", "web-ip"): {"address": "203.0.113.10"},
+    _regional("addresses", "nat-a"): {"address": "203.0.113.21"},
+    _regional("addresses", "nat-b"): {"address": "203.0.113.22"},
+    _regional("targetPools", "web"): {},
+    _regional("targetPools", "web-next"): {},
+    HEALTH_CHECK: {"type": "TCP", "tcpHealthCheck": {"port": 443}},
+    _regional("backendServices", "internal-api"): {
+        "loadBalancingScheme": "INTERNAL",
+        "protocol": "TCP",
+        "healthChecks": [HEALTH_CHECK.link],
+    },
+}
+
+
+@cache
+def seeded() -> Store:
+    """The store that every reset copies."""
+    store = Store()
+    for path, body in NEIGHBOURS.items():
+        resources.commit(store, resources.insert(store, path, body, new_id()))
+    return store

@@ -1,0 +1,103 @@
+"""The resources that exist, and the references between them."""
+
+import itertools
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta, timezone
+
+from .bodies import Json
+from .errors import not_found, not_ready, require
+from .paths import API, Path
+from .quirks import Quirks
+
+PACIFIC = timezone(timedelta(hours=-8))
+NOT_REFERENCES = ("selfLink", "selfLinkWithId", "description")
+
+_serials = itertools.count(1)
+
+
+def serial() -> int:
+    """A number that this process has not used before."""
+    return next(_serials)
+
+
+def new_id() -> str:
+    return str(4_000_000_000_000_000_000 + serial())
+
+
+def timestamp() -> str:
+    return datetime.now(PACIFIC).isoformat(timespec="milliseconds")
+
+
+def project_number(project: str) -> str:
+    return str(100_000_000_000 + zlib.crc32(project.encode()))
+
+
+def links_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [item for key, item in value.items() if key not in NOT_REFERENCES]
+    if isinstance(value, list):
+        for item in value:
+            yield from links_in(item)
+    elif isinstance(value, str) and value.startswith(API):
+        yield value
+
+
+class Store:
+    """A stored body is replaced, never edited, so that stores can share the bodies they start with."""
+
+    def __init__(self, start: "Store | None" = None) -> None:
+        self.quirks = Quirks()
+        self.changing: set[Path] = set()  # Being inserted or deleted.
+        self._projects: dict[str, str] = dict(start._projects) if start else {}
+        self._links: dict[Path, frozenset[str]] = dict(start._links) if start else {}
+        self._bodies: defaultdict[str, dict[Path, Json]] = defaultdict(dict)
+        if start:
+            self._bodies.update({collection: dict(bodies) for collection, bodies in start._bodies.items()})
+
+    def project_id(self, project: str) -> str:
+        """Every project id exists. Its number is known from the id's first use."""
+        if not project.isdecimal():
+            return self._projects.setdefault(project_number(project), project)
+        if project not in self._projects:
+            raise not_found(f"projects/{project}")
+        return self._projects[project]
+
+    def every(self, collection: str) -> dict[Path, Json]:
+        return self._bodies[collection]
+
+    def __contains__(self, path: Path) -> bool:
+        return path in self._links
+
+    def __getitem__(self, path: Path) -> Json:
+        if path not in self:
+            raise not_found(path)
+        return self._bodies[path.collection][path]
+
+    def __setitem__(self, path: Path, body: Json) -> None:
+        self._bodies[path.collection][path] = body
+        self._links[path] = frozenset(links_in(body))
+
+    def __delitem__(self, path: Path) -> None:
+        del self._bodies[path.collection][path], self._links[path]
+
+    def referrers(self, path: Path) -> list[Path]:
+        link = path.link
+        return [other for other, links in self._links.items() if link in links]
+
+    def resolve(self, owner: Path, field: str, link: str | None, *collections: str, shared: bool = False) -> Path:
+        """What `owner` refers to in `field`. It must exist, in the same region and, unless `shared`, project."""
+        path = Path.parse(link or "")
+        require(path, field, link, "The URL is malformed.")
+        assert path
+        path = path._replace(project=self.project_id(path.project))
+        require(path.collection in collections, field, link, f"Unexpected resource collection '{path.collection}'.")
+        require(shared or path.project == owner.project, field, link, "Cross-project references are not allowed.")
+        is_near = not (path.region and owner.region) or path.region == owner.region
+        require(is_near, field, link, "It must be in the same region as the resource that refers to it.")
+        if path in self.changing:
+            raise not_ready(path)
+        if path not in self:
+            raise not_found(path)
+        return path
