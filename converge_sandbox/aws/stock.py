@@ -43,6 +43,6 @@ def answer(action: Action) -> Response:
 
 def forget_everything() -> None:
     """moto's own reset builds every backend anew before dropping it, which is slow."""
-    for backends in BackendDict._instances:
+    for backends in BackendDict._instances:  # type: ignore[misc]
         backends.clear()
     reset_model_data()

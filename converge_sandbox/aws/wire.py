@@ -1,20 +1,21 @@
 """Reads requests and writes replies in AWS's protocols, with moto's routers, parsers and serialisers."""
 
 import re
+import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from io import BytesIO
-from typing import Any, cast
+from typing import Any
 
 from moto.core.exceptions import ServiceException
 from moto.core.parse import PROTOCOL_PARSERS
 from moto.core.request import Request as MotoRequest
 from moto.core.request import determine_request_protocol
-from moto.core.routing import NotFound, get_service_router
+from moto.core.routing import get_service_router
 from moto.core.serialize import get_serializer_class
 from moto.utilities.utils import get_partition
 from werkzeug import Request, Response
-from werkzeug.exceptions import BadRequest
+from werkzeug.exceptions import BadRequest, NotFound
 
 Json = dict[str, Any]
 
@@ -65,9 +66,12 @@ class Action:
             "url_path": request.path,
             "url_params": self._path_params,
         }
-        return cast(Json, PROTOCOL_PARSERS[self._protocol](self._model).parse(parts))
+        return PROTOCOL_PARSERS[self._protocol](self._model).parse(parts)
 
     def reply(self, result: Json | ServiceException) -> Response:
+        if isinstance(result, AwsError):
+            # Errors common to all services, such as AccessDenied, are in no service's model.
+            warnings.filterwarnings("ignore", r"Exception\(AwsError\) .* does not match an error shape")
         parts = get_serializer_class(self.service, self._protocol)(self._model).serialize(result)
         status = result.status if isinstance(result, AwsError) else None
         return Response(parts["body"], status or parts["status_code"], dict(parts["headers"]))

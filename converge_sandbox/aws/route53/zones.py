@@ -37,7 +37,8 @@ class Zones:
             message = f"A hosted zone has already been created with the specified caller reference {reference}."
             raise AwsError("HostedZoneAlreadyExists", message)
 
-        zone = Zone(action.account, name, reference, self._delegation(action, name), vpc or None)
+        delegation = self._delegation(action, name)
+        zone = Zone(action.account, name, reference, delegation, vpc or None)  # type: ignore[abstract]
         zone.comment = config.get("Comment") or None
         self._used_references.add((action.account, reference))
         self._registry.add(action, zone)
