@@ -1,0 +1,81 @@
+"""What the engine knows of a cloud: its connection options, and how to connect."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+from .fields import Option
+from .parse import parse
+from .values import Params, as_json, without_empty
+
+
+class Connection(Protocol):
+    """Holds SDK clients, and no state of any resource. A stack's threads share it."""
+
+    def secrets(self) -> Iterable[str]:
+        """The keys that it has loaded so far from profiles, files and token services."""
+
+
+C = TypeVar("C", bound=Connection)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cloud(Generic[C]):
+    name: str
+    """Names the action group, and the connection dict of a stack."""
+    options: tuple[Option, ...]
+    credentials: tuple[str, ...]
+    """The options that say who is calling."""
+    qualifiers: tuple[str, ...] = ()
+    """The options that only say how to use the credentials beside or below them."""
+    endpoint: str
+    """The option that says where the credentials are sent."""
+    peer_groups: tuple[str, ...]
+    """Other collections' action groups, whose defaults apply here too."""
+    connect: Callable[[Params, float], C]
+    """From the settings and the time-out of one request."""
+
+    def choose(self, *layers: Params) -> Params:
+        """Each connection option from the first layer that has it; the credentials all from the same layer."""
+        chosen: Params = {}
+        for layer in layers:
+            settled = self.credentials + self.qualifiers if chosen.keys() & set(self.credentials) else ()
+            offered = {option.name: layer.get(option.name) for option in self.options if option.name not in settled}
+            chosen = without_empty(offered) | chosen
+        return chosen
+
+    def settings(self, params: Params) -> Params:
+        """The task's connection options, completed from the environment."""
+        environment = {option.name: _from_environment(option) for option in self.options}
+        return parse(self.options, self.choose(params, environment))
+
+
+def _from_environment(option: Option) -> Any:
+    text = next(filter(None, map(os.environ.get, option.env)), None)
+    if text and option.type == "list":
+        return text.split(",")
+    if text and option.type == "bool":
+        return text.strip().lower() in ("1", "true", "yes", "on")
+    return os.path.expanduser(text) if text and option.type == "path" else text  # noqa: PTH111
+
+
+class Connections:
+    """Reuses a connection for as long as the settings are the same."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, Connection] = {}
+        self._lock = threading.Lock()
+
+    def get(self, cloud: Cloud[C], settings: Params, request_timeout: float) -> C:
+        key = as_json([cloud.name, settings, request_timeout])
+        with self._lock:
+            if key not in self._open:
+                self._open[key] = cloud.connect(settings, request_timeout)
+            return cast(C, self._open[key])
+
+    def secrets(self) -> set[str]:
+        return {secret for connection in self._open.values() for secret in connection.secrets()}

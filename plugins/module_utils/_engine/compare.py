@@ -1,0 +1,41 @@
+"""How a task's value combines with the cloud's, and when two values are the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .values import Params, as_json
+
+Merge = Callable[[Any, Any, Params], Any]
+"""From the cloud's value, the task's value and all the task's options, to the value that should result."""
+
+
+def as_is(value: Any) -> Any:
+    return value
+
+
+def as_set(values: list[Any]) -> list[Any]:
+    """For lists whose order and repeats mean nothing."""
+    return [value for key, value in sorted({as_json(value): value for value in values}.items())]
+
+
+def replace_whole(current: Any, wanted: Any, desired: Params) -> Any:
+    return wanted
+
+
+def merge_keys(current: Any, wanted: Any, desired: Params) -> Any:
+    """For a dict of settings: a key that is left out keeps its value."""
+    return {**(current or {}), **wanted}
+
+
+def merge_unless(purge_option: str, *, spared: str) -> Merge:
+    """For tags and labels. Keys that start with `spared` are the cloud's own and survive a purge."""
+
+    def merge(current: Any, wanted: Any, desired: Params) -> Any:
+        kept = {
+            key: value for key, value in (current or {}).items() if key.startswith(spared) or not desired[purge_option]
+        }
+        return kept | wanted
+
+    return merge

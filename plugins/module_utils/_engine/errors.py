@@ -1,0 +1,117 @@
+"""Every foreseeable fault, as a type. Adapters raise them; the engine decides what each one means for the task."""
+
+from __future__ import annotations
+
+import math
+import traceback
+from pathlib import Path
+
+
+class ConvergeError(Exception):
+    """`message` gives the cause, `advice` the way out and `step` the API call that was under way."""
+
+    advice = ""
+
+    def __init__(self, message: str, *, advice: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.step = ""
+        if advice is not None:
+            self.advice = advice
+
+    def __str__(self) -> str:
+        cause = f"{self.step} failed: {self.cause}" if self.step else self.cause
+        return " ".join(
+            [cause.strip().rstrip(".") + ".", *filter(None, [self.advice]), *getattr(self, "__notes__", [])]
+        )
+
+    @property
+    def cause(self) -> str:
+        return self.message
+
+
+class InvalidInput(ConvergeError):
+    """The options are wrong, whatever the cloud holds."""
+
+
+class Refused(ConvergeError):
+    """The options cannot be applied to what the cloud holds."""
+
+
+class MissingSdk(ConvergeError):
+    """The cloud's SDK is not installed."""
+
+
+class TimedOut(ConvergeError):
+    advice = "Run the task again, or raise wait_timeout."
+
+
+class CloudError(ConvergeError):
+    """A failed API call. `code` is the cloud's own, where it gave one.
+
+    `patience` is how many seconds the call is worth repeating for. The task's deadline caps it.
+    """
+
+    patience = 0.0
+
+    def __init__(
+        self, message: str, *, code: str | None = None, advice: str | None = None, patience: float | None = None
+    ) -> None:
+        super().__init__(message, advice=advice)
+        self.code = code
+        if patience is not None:
+            self.patience = patience
+
+    @property
+    def cause(self) -> str:
+        return f"{self.code}: {self.message}" if self.code else self.message
+
+
+class NotFound(CloudError):
+    """The cloud itself says that the thing does not exist. Nothing else may be read as "absent"."""
+
+
+class Unauthenticated(CloudError):
+    advice = "Check that the credentials are the intended ones and have not expired."
+
+
+class Denied(CloudError):
+    advice = "Grant that permission to the task's credentials."
+
+
+class Conflict(CloudError):
+    """The resource is no longer as the plan found it. The engine reads and plans again."""
+
+    advice = "Something else is changing this resource; run the task again when it has finished."
+
+
+class Busy(CloudError):
+    """Throttled or not ready: the call had no effect, and will work later."""
+
+    advice = TimedOut.advice
+    patience = math.inf
+
+
+class Interrupted(CloudError):
+    """An outage, a time-out or a dropped connection: a write may or may not have taken effect."""
+
+    advice = "Run the task again once the service answers."
+    patience = math.inf
+
+
+class Unreachable(CloudError):
+    """No connection was made. That is mostly a wrong address, so it is not worth a long wait."""
+
+    advice = "Check the endpoint, the region, and the network or proxy."
+    patience = 2.0
+
+
+def as_converge_error(error: Exception) -> ConvergeError:
+    """Lets a fault that nobody foresaw be reported like the others, with what was done before it."""
+    if isinstance(error, ConvergeError):
+        return error
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return ConvergeError(
+        f"unexpected {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {error}",
+        advice="This is a fault in converge.cloud or a reply that is not the cloud's; please report it.",
+    )

@@ -1,0 +1,78 @@
+"""Declarations. Argument specs, option docs, validation, plans, diffs and results all follow from these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, auto
+from typing import Any
+
+from .compare import Merge, as_is, replace_whole
+from .values import State
+
+
+@dataclass(frozen=True)
+class Option:
+    """Something that a task can say."""
+
+    name: str
+    doc: str
+    _: KW_ONLY
+    type: str = "str"
+    elements: str | None = None
+    options: tuple[Option, ...] = ()
+    """The keys of a dict, or of each dict in a list."""
+    aliases: tuple[str, ...] = ()
+    required: bool = False
+    default: Any = None
+    choices: tuple[Any, ...] = ()
+    limits: tuple[int, int] | None = None
+    """The least and greatest value of a number, or length of anything else."""
+    excludes: tuple[str, ...] = ()
+    parse: Callable[[Any], Any] = as_is
+    """Cleans the value as typed. Its ValueError completes the sentence that starts with the option's name."""
+    verbatim: bool = False
+    """Free text. Any other string loses the white space around it."""
+    identity: bool = False
+    """Helps to say which resource is meant."""
+    secret: bool = False
+    env: tuple[str, ...] = ()
+    """Variables that stand in for a connection option."""
+
+
+class OnChange(Enum):
+    UPDATE = auto()
+    REPLACE = auto()
+    REFUSE = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Field(Option):
+    """An option that is also part of the resource's state."""
+
+    api: str = ""
+    initial: Any = None
+    """What the cloud sets when it is told nothing."""
+    merge: Merge = replace_whole
+    normalise: Callable[[Any], Any] = as_is
+    """One readable spelling for all values that mean the same. Compared and shown, never sent."""
+    on_change: OnChange | Callable[[State, State], OnChange] = OnChange.UPDATE
+    """Where that depends on other fields, a function of the states before and after."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A result key that is not a field."""
+
+    name: str
+    _: KW_ONLY
+    type: str = "str"
+    api: str = ""
+    same_as: str | None = None
+    """Repeats another key, for playbooks that know it by this name."""
+    volatile: bool = False
+    """Changes with every update."""
+
+
+def fields_among(options: Iterable[Option]) -> tuple[Field, ...]:
+    return tuple(option for option in options if isinstance(option, Field))

@@ -1,0 +1,65 @@
+"""Runs jobs on threads, each as soon as those it waits for have finished."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from graphlib import CycleError, TopologicalSorter
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+from .errors import InvalidInput
+
+T = TypeVar("T")
+
+Graph = Mapping[str, Collection[str]]
+"""For each job, the jobs that it waits for."""
+
+
+def side_by_side(*reads: Callable[[], T]) -> list[T]:
+    """For reads that do not depend on each other, so that their round trips overlap."""
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(lambda read: read(), reads))
+
+
+def in_order(graph: Graph) -> list[str]:
+    try:
+        return list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        raise InvalidInput(f"these entries wait for each other in a cycle: {' -> '.join(error.args[1])}") from error
+
+
+def walk(graph: Graph, job: Callable[[str], None], parallelism: int, lane: Callable[[str], str] = str) -> Iterator[int]:
+    """Jobs of one `lane` run one at a time. Yields the number finished, on each finish and at least every second."""
+    sorter = TopologicalSorter(graph)
+    sorter.prepare()
+    lanes: defaultdict[str, deque[str]] = defaultdict(deque)
+    finished: SimpleQueue[tuple[str, Future[None]]] = SimpleQueue()
+    pool = ThreadPoolExecutor(parallelism)
+
+    def start(name: str) -> None:
+        pool.submit(job, name).add_done_callback(lambda future: finished.put((name, future)))
+
+    count = 0
+    try:
+        while sorter.is_active():
+            for name in sorter.get_ready():
+                lanes[lane(name)].append(name)
+                if len(lanes[lane(name)]) == 1:
+                    start(name)
+            try:
+                name, future = finished.get(timeout=1)
+            except Empty:
+                yield count
+                continue
+            future.result()
+            sorter.done(name)
+            queued = lanes[lane(name)]
+            queued.popleft()
+            if queued:
+                start(queued[0])
+            count += 1
+            yield count
+    finally:
+        pool.shutdown(cancel_futures=True)  # After an interrupt, nothing new starts.

@@ -1,0 +1,114 @@
+"""What came of one resource's turn, and how that reads as a task's result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from .activity import Activity
+from .errors import CloudError, ConvergeError
+from .fields import OnChange
+from .plan import Action, Change, Plan
+from .resource import Resource
+from .values import State, without_empty
+
+
+class Status(StrEnum):
+    IN_SYNC = "in_sync"
+    DIFFERS = "differs"
+    MISSING = "missing"
+    UNREADABLE = "unreadable"
+    IGNORED = "ignored"
+
+
+@dataclass
+class Outcome:
+    kind: str
+    name: str
+    activity: Activity
+    resource: Resource[Any] | None = None
+    """None when the options were refused."""
+    status: Status = Status.UNREADABLE
+    plan: Plan = field(default_factory=lambda: Plan(Action.NONE))
+    """The differences found, whether or not they may be acted on."""
+    action: Action = Action.NONE
+    """The write that was made or, in a dry run, would be."""
+    state: State | None = None
+    error: ConvergeError | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind} {self.name}".strip()
+
+    @property
+    def changed(self) -> bool:
+        return self.activity.wrote if self.error else self.action is not Action.NONE
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return self.plan.changes + self.plan.side_effects
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{self.title}: {warning}" for warning in self.activity.warnings]
+
+    def result(self) -> dict[str, Any]:
+        result = self.resource.result(self.state) if self.resource and not self.error else {}
+        result |= {"changed": self.changed, "plan": self._plan()}
+        if self.status is Status.IGNORED:
+            result |= {"skipped": True, "msg": f"{self.title}: skipped, since its lifecycle is ignore."}
+        if self.error:
+            result |= failure(self.title, self.error)
+            result["msg"] += self._writes_made()
+        return result
+
+    def diff(self) -> dict[str, Any]:
+        """In the form that Ansible prints line by line."""
+        before = {change.field: change.before for change in self.changes}
+        after = {change.field: change.after for change in self.changes}
+        # The name gives a creation or deletion a diff even when no field is set.
+        if self.action is Action.CREATE:
+            before, after = without_empty(before), {"name": self.name} | without_empty(after)
+        elif self.action is Action.DELETE:
+            before, after = {"name": self.name} | without_empty(before), without_empty(after)
+        return {
+            "before_header": self.title,
+            "after_header": f"{self.title} ({self.action})",
+            "before": before,
+            "after": after,
+        }
+
+    def _plan(self) -> dict[str, Any]:
+        plan: dict[str, Any] = {
+            "kind": self.kind,
+            "name": self.name,
+            "status": self.status.value,
+            "action": self.action.value,
+            "changes": [_change(change) for change in self.changes],
+            "unresolved": list(self.activity.unresolved),
+        }
+        if self.resource and self.action is Action.REPLACE:
+            # A run killed between the delete and the create leaves this as the only record of the old resource.
+            plan["replaces"] = without_empty(self.resource.describe(self.resource.identity() | self.plan.old))
+        return plan
+
+    def _writes_made(self) -> str:
+        writes = {"Already done": self.activity.done, "May have been done": self.activity.in_doubt}
+        return "".join(f" {label}: {', '.join(steps)}." for label, steps in writes.items() if steps)
+
+
+def failure(title: str, error: ConvergeError) -> dict[str, Any]:
+    result: dict[str, Any] = {"failed": True, "msg": f"{title}: {error}"}
+    if isinstance(error, CloudError) and error.code:
+        result["error"] = {"code": error.code, "message": error.message}
+    return result
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "field": change.field,
+        "before": change.before,
+        "after": change.after,
+        "forces_replacement": change.needs is not OnChange.UPDATE,
+    }

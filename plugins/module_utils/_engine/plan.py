@@ -1,0 +1,108 @@
+"""Pure planning: from what is and what should be, to the changes between them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from .fields import Field, OnChange
+from .values import Params, State, as_json, is_empty, is_unknown
+
+
+class Action(StrEnum):
+    NONE = "none"
+    CREATE = "create"
+    UPDATE = "update"
+    REPLACE = "replace"
+    DELETE = "delete"
+
+
+@dataclass(frozen=True)
+class Change:
+    field: str
+    before: Any
+    after: Any
+    needs: OnChange = OnChange.UPDATE
+
+    def __str__(self) -> str:
+        return f"{self.field} from {as_json(self.before)} to {as_json(self.after)}"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`before` and `after` are whole states, spelled as the cloud and the task spell them; None is "absent"."""
+
+    action: Action
+    before: State | None = None
+    after: State | None = None
+    changes: tuple[Change, ...] = ()
+    side_effects: tuple[Change, ...] = ()
+
+    @property
+    def old(self) -> State:
+        return self.before or {}
+
+    @property
+    def new(self) -> State:
+        return self.after or {}
+
+    def changed(self, *fields: str) -> bool:
+        return any(change.field in fields for change in self.changes)
+
+
+def plan(fields: Sequence[Field], actual: State | None, desired: Params | None) -> Plan:
+    """A field that `desired` has no key for is left as it is; None clears it. No `desired` at all means absent."""
+    if desired is None:
+        return Plan(Action.NONE) if actual is None else _deletion(fields, actual)
+    return _creation(fields, desired) if actual is None else _modification(fields, actual, desired)
+
+
+def _creation(fields: Sequence[Field], desired: Params) -> Plan:
+    after = {field.name: field.initial for field in fields}
+    changes = []
+    for field in fields:
+        if field.name in desired:
+            after[field.name] = _merged(field, field.initial, desired)
+            if not is_empty(after[field.name]):
+                changes.append(Change(field.name, None, _shown(field, after)))
+    return Plan(Action.CREATE, None, after, tuple(changes))
+
+
+def _deletion(fields: Sequence[Field], actual: State) -> Plan:
+    lost = [Change(field.name, _shown(field, actual), None) for field in fields if not is_empty(actual.get(field.name))]
+    return Plan(Action.DELETE, actual, None, tuple(lost))
+
+
+def _modification(fields: Sequence[Field], actual: State, desired: Params) -> Plan:
+    wanted = {field.name: _merged(field, actual.get(field.name), desired) for field in fields if field.name in desired}
+    differing = [field for field in fields if field.name in wanted and _differs(field, actual, wanted)]
+    after = actual | {field.name: wanted[field.name] for field in differing}
+    changes = tuple(
+        Change(field.name, _shown(field, actual), _shown(field, after), _needs(field, actual, after))
+        for field in differing
+    )
+    if not changes:
+        return Plan(Action.NONE, actual, after)
+    in_place = all(change.needs is OnChange.UPDATE for change in changes)
+    return Plan(Action.UPDATE if in_place else Action.REPLACE, actual, after, changes)
+
+
+def _merged(field: Field, current: Any, desired: Params) -> Any:
+    wanted = desired[field.name]
+    return wanted if wanted is None or is_unknown(wanted) else field.merge(current, wanted, desired)
+
+
+def _shown(field: Field, state: State) -> Any:
+    value = state.get(field.name)
+    return value if is_empty(value) or is_unknown(value) else field.normalise(value)
+
+
+def _differs(field: Field, one: State, other: State) -> bool:
+    first, second = _shown(field, one), _shown(field, other)
+    return first != second and not (is_empty(first) and is_empty(second))
+
+
+def _needs(field: Field, before: State, after: State) -> OnChange:
+    return field.on_change if isinstance(field.on_change, OnChange) else field.on_change(before, after)

@@ -1,0 +1,56 @@
+"""Turns declared options into Ansible's argument specs, and validates against them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.module_utils.errors import UnsupportedError
+
+from .._engine.errors import InvalidInput
+from .._engine.fields import Option
+from .._engine.values import Params, is_unknown, without_empty
+
+
+def argument_spec(options: Iterable[Option], given: Iterable[Any] = ()) -> dict[str, Any]:
+    """`given` holds the dicts to be validated: an option that is unknown in one of them cannot be held to a type."""
+    dicts = [item for item in given if isinstance(item, dict)]
+    return {option.name: _spec(option, dicts) for option in options}
+
+
+def _spec(option: Option, dicts: list[Params]) -> dict[str, Any]:
+    values = [item[name] for item in dicts for name in (option.name, *option.aliases) if name in item]
+    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    spec = {"aliases": list(option.aliases), "required": option.required, "no_log": option.secret}
+    if (option.choices or option.type != "str") and option.name not in ("state", "lifecycle"):
+        if any(map(is_unknown, values)):
+            return spec | {"type": "raw"}
+        if any(map(is_unknown, items)) and not option.options:
+            return spec | {"type": "list", "elements": "raw"}
+    typed = {
+        "type": option.type,
+        "elements": option.elements,
+        "default": option.default,
+        "choices": list(option.choices),
+        "options": argument_spec(option.options, items),
+    }
+    return spec | without_empty(typed)
+
+
+def validate(options: Iterable[Option], arguments: Params) -> Params:
+    """The arguments with Ansible's conversions, aliases and defaults applied."""
+    validation = ArgumentSpecValidator(argument_spec(options, [arguments])).validate(arguments)
+    faults = [
+        f"unknown option {error.msg}" if isinstance(error, UnsupportedError) else error.msg
+        for error in validation.errors.errors
+    ]
+    if faults:
+        raise InvalidInput("; ".join(faults))
+    return dict(validation.validated_parameters)
+
+
+def by_own_names(options: Iterable[Option], arguments: Params) -> Params:
+    """The arguments with each alias replaced by its option's name."""
+    names = {alias: option.name for option in options for alias in option.aliases}
+    return {names.get(key, key): value for key, value in arguments.items()}

@@ -1,0 +1,90 @@
+"""The entry point: from validated options to a result, wherever it runs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._engine.activity import Activity, Context
+from .._engine.cloud import Cloud, Connections
+from .._engine.errors import as_converge_error
+from .._engine.fields import Option
+from .._engine.outcome import failure
+from .._engine.reconcile import reconcile, refuse_unknown
+from .._engine.resource import Listing, Resource
+from .._engine.values import Params, holds_unknown
+from .masking import given_secrets, masked, plausible
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    check_mode: bool = False
+    diff: bool = False
+    connections: Connections = field(default_factory=Connections)
+    progress: Callable[[str], None] = lambda line: None
+
+
+class Operation(ABC):
+    """What one module does."""
+
+    name: str
+    options: tuple[Option, ...]
+    clouds: tuple[Cloud[Any], ...]
+    """With one cloud its connection options are the module's own; with more, each has a dict."""
+
+    def execute(self, params: Params, run: Run) -> dict[str, Any]:
+        """The task's result, with its warnings under `warnings`. Never exits, prints or raises."""
+        try:
+            result = self.perform(params, run)
+        except Exception as error:
+            result = {"changed": False} | failure(self.name, as_converge_error(error))
+        if not result.get("warnings"):
+            result.pop("warnings", None)
+        return masked(result, [*given_secrets(self.options, params), *plausible(run.connections.secrets())])
+
+    @abstractmethod
+    def warm_up(self, params: Params) -> None:
+        """Loads the SDKs that a task with these options needs, or raises MissingSdk."""
+
+    @abstractmethod
+    def perform(self, params: Params, run: Run) -> dict[str, Any]: ...
+
+
+class Manage(Operation):
+    """A resource module."""
+
+    def __init__(self, kind: type[Resource[Any]]) -> None:
+        self.kind = kind
+        self.name, self.options, self.clouds = kind.kind, kind.all_options(), (kind.cloud,)
+
+    def warm_up(self, params: Params) -> None:
+        self.kind.warm_up()
+
+    def perform(self, params: Params, run: Run) -> dict[str, Any]:
+        outcome = reconcile(self.kind, params, Context(run.connections), dry_run=run.check_mode)
+        result = outcome.result() | {"warnings": outcome.warnings}
+        if run.diff and outcome.changed:
+            result["diff"] = outcome.diff()
+        return result
+
+
+class Inspect(Operation):
+    """An _info module."""
+
+    def __init__(self, listing: type[Listing[Any]]) -> None:
+        self.listing = listing
+        self.name, self.options, self.clouds = f"{listing.resource.kind}_info", listing.all_options(), (listing.cloud,)
+
+    def warm_up(self, params: Params) -> None:
+        self.listing.warm_up()
+
+    def perform(self, params: Params, run: Run) -> dict[str, Any]:
+        if not run.check_mode:
+            refuse_unknown(params)
+        elif holds_unknown(params):
+            return {"changed": False, self.listing.result_key: []}
+        activity = Activity(Context(run.connections), params["wait_timeout"])
+        found = [self.listing.resource.describe(state) for state in self.listing(params, activity).fetch()]
+        return {"changed": False, self.listing.result_key: found, "warnings": activity.warnings}
