@@ -1,0 +1,16 @@
+---
+requires_ansible: ">=2.16.0"
+action_groups:
+  aws:
+    - route53_zone
+    - route53_zone_info
+    - sqs_queue
+    - sqs_queue_info
+  gcp:
+    - gce_forwarding_rule
+    - gce_forwarding_rule_info
+    - gce_router_nat
+    - gce_router_nat_info
+  scaleway:
+    - scw_lb_frontend
+    - scw_lb_frontend_info

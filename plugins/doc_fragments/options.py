@@ -1,0 +1,19 @@
+"""Each module's options, computed from the declarations that its argument spec comes from."""
+
+from __future__ import annotations
+
+import json
+
+from ..module_utils._kinds import LISTINGS
+from ..module_utils._task.docs import option_docs
+from ..module_utils._task.operation import Inspect, Manage, Operation
+
+OPERATIONS: list[Operation] = [*(Manage(listing.resource) for listing in LISTINGS), *map(Inspect, LISTINGS)]
+
+
+class ModuleDocFragment:
+    """Has an attribute for each module, under the module's name in capitals."""
+
+
+for operation in OPERATIONS:
+    setattr(ModuleDocFragment, operation.name.upper(), json.dumps({"options": option_docs(operation.options)}))

@@ -1,0 +1,138 @@
+"""A queue's access policy: its limits, and when two policies mean the same."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any
+
+from .._engine.compare import as_set
+from .._engine.values import UNKNOWN, is_unknown, without_empty
+from .documents import Document, compact, parse_document
+
+DEFAULT_VERSION = "2008-10-17"
+VERSIONS = (DEFAULT_VERSION, "2012-10-17")
+PRINCIPALS = ("Principal", "NotPrincipal")
+LISTS = ("Action", "NotAction", "Resource", "NotResource")
+STATEMENT_KEYS = ("Sid", "Effect", *PRINCIPALS, *LISTS, "Condition")
+ROOT_ARN = re.compile(r"arn:[a-z-]+:iam::(\d{12}):root")
+
+
+def parse_policy(given: Any) -> Document | str:
+    policy = parse_document(given)
+    if not policy:
+        return policy
+    _check_keys(policy, ("Version", "Id", "Statement"))
+    if policy.get("Version", DEFAULT_VERSION) not in (*VERSIONS, UNKNOWN):
+        raise ValueError(f"must have the Version {' or '.join(VERSIONS)}, not {policy['Version']!r}")
+    if not statements(policy):
+        raise ValueError("has no Statement; give {} to remove the policy")
+    if any(is_unknown(each) for each in statements(policy)):
+        return UNKNOWN
+    parsed = [_parse_statement(statement) for statement in statements(policy)]
+    policy = policy | {"Statement": parsed if isinstance(policy["Statement"], list) else parsed[0]}
+    for unit, count, most in (
+        ("bytes", len(compact(policy).encode()), 8192),
+        ("statements", len(parsed), 20),
+        ("principals", len(as_set(principals(policy))), 50),
+        ("conditions", sum(len(keys) for each in parsed for keys in (each.get("Condition") or {}).values()), 10),
+    ):
+        if count > most:
+            raise ValueError(f"has {count} {unit}, and SQS allows {most}")
+    return policy
+
+
+def normalise_policy(policy: Document) -> Document:
+    """Undoes all that SQS may respell, and all that IAM reads alike."""
+    meaning = as_set([_normalise_statement(statement) for statement in statements(policy)])
+    return without_empty(policy | {"Version": policy.get("Version", DEFAULT_VERSION), "Statement": meaning})
+
+
+def as_stored(policy: Document, partition: str) -> Document:
+    """The policy with the rewriting that SQS is known to do."""
+
+    def stored(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: stored(name, item) for name, item in value.items()}
+        if isinstance(value, list):
+            return stored(key, value[0]) if len(value) == 1 else [stored(key, item) for item in value]
+        return f"arn:{partition}:iam::{value}:root" if key == "AWS" and re.fullmatch(r"\d{12}", value) else value
+
+    return {"Version": DEFAULT_VERSION} | policy | {"Statement": [stored("", each) for each in statements(policy)]}
+
+
+def statements(policy: Document) -> list[Any]:
+    return _listed(policy.get("Statement"))
+
+
+def principals(policy: Document) -> list[Any]:
+    named = [_by_type(statement.get(key)) for statement in statements(policy) for key in PRINCIPALS]
+    return [principal for by_type in named for group in by_type.values() for principal in _listed(group)]
+
+
+def _parse_statement(statement: Any) -> Document:
+    if not isinstance(statement, dict):
+        raise ValueError(f"must have mappings as statements, not {statement!r}")
+    _check_keys(statement, STATEMENT_KEYS)
+    effect = str(statement.get("Effect"))
+    if effect.lower() not in ("allow", "deny") and not is_unknown(effect):
+        raise ValueError(f"must have the Effect Allow or Deny in each statement, not {effect}")
+    if not statement.get("Action") and not statement.get("NotAction"):
+        raise ValueError("must have an Action or a NotAction in each statement")
+    condition = statement.get("Condition") or {}
+    if not isinstance(condition, dict) or not all(isinstance(keys, dict) for keys in condition.values()):
+        raise ValueError("must have each Condition in the form {operator: {key: value}}")
+    named = {key: statement[key] for key in PRINCIPALS if isinstance(statement.get(key), dict)}
+    return statement | {key: {kind: _as_text(ids) for kind, ids in group.items()} for key, group in named.items()}
+
+
+def _as_text(principal: Any) -> Any:
+    if isinstance(principal, list):
+        return [_as_text(item) for item in principal]
+    if not isinstance(principal, str) and not re.fullmatch(r"\d{12}", str(principal)):
+        raise ValueError(f"has the principal {principal}; quote an account id, or YAML drops its leading zeros")
+    return str(principal)
+
+
+def _check_keys(mapping: Document, known: tuple[str, ...]) -> None:
+    if stray := sorted(mapping.keys() - set(known)):
+        raise ValueError(f"has the unknown key {stray[0]!r} where AWS takes {', '.join(known)}")
+
+
+def _normalise_statement(statement: Document) -> Document:
+    normal = statement | {key: _one_spelling(statement.get(key)) for key in LISTS}
+    normal["Effect"] = str(statement.get("Effect", "")).capitalize()
+    for key in PRINCIPALS:
+        by_type = {
+            kind: _one_spelling([*map(_account_or_arn, _listed(ids))])
+            for kind, ids in _by_type(normal.get(key)).items()
+        }
+        normal[key] = "*" if without_empty(by_type) == {"AWS": "*"} else without_empty(by_type)
+    normal["Condition"] = without_empty(
+        {
+            operator: without_empty({key: _one_spelling(values) for key, values in keys.items()})
+            for operator, keys in (statement.get("Condition") or {}).items()
+        }
+    )
+    return without_empty(normal)
+
+
+def _by_type(principal: Any) -> Document:
+    return principal if isinstance(principal, dict) else {"AWS": principal}
+
+
+def _account_or_arn(principal: Any) -> Any:
+    root = ROOT_ARN.fullmatch(str(principal))
+    return root[1] if root else principal
+
+
+def _one_spelling(values: Any) -> Any:
+    """Order and repeats mean nothing, a list of one is that one, and true is "true"."""
+    texts = as_set([value if isinstance(value, str) else json.dumps(value) for value in _listed(values)])
+    return texts[0] if len(texts) == 1 else texts
+
+
+def _listed(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,64 @@
+"""The two documents that tie a queue to its dead-letter queue."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .._engine.compare import as_set
+from .._engine.values import is_unknown, without_empty
+from .documents import Document, parse_document
+
+QUEUE_ARN = re.compile(
+    r"arn:[a-z-]+:sqs:(?P<region>[a-z0-9-]+):(?P<account>\d{12}):(?P<name>[\w-]+(\.fifo)?)", re.ASCII
+)
+PERMISSIONS = ("allowAll", "denyAll", "byQueue")
+
+
+def parse_redrive_policy(given: Any) -> Document:
+    policy = parse_document(given)
+    if not policy:
+        return policy
+    if policy.keys() != {"deadLetterTargetArn", "maxReceiveCount"}:
+        raise ValueError(f"must have the keys deadLetterTargetArn and maxReceiveCount, not {', '.join(policy)}")
+    count = str(policy["maxReceiveCount"]).strip()
+    if not is_unknown(count) and not (count.isdecimal() and 1 <= int(count) <= 1000):
+        raise ValueError(f"must have a maxReceiveCount from 1 to 1000, not {count}")
+    return normalise_redrive_policy(
+        {"deadLetterTargetArn": _arn(policy["deadLetterTargetArn"]), "maxReceiveCount": count}
+    )
+
+
+def normalise_redrive_policy(policy: Document) -> Document:
+    count = str(policy.get("maxReceiveCount"))
+    return policy | {"maxReceiveCount": int(count)} if count.isdecimal() else policy
+
+
+def parse_allow_policy(given: Any) -> Document:
+    policy = parse_document(given)
+    if not policy:
+        return policy
+    if stray := policy.keys() - {"redrivePermission", "sourceQueueArns"}:
+        raise ValueError(f"takes the keys redrivePermission and sourceQueueArns, not {', '.join(stray)}")
+    permission, sources = policy.get("redrivePermission"), policy.get("sourceQueueArns") or []
+    sources = sources if isinstance(sources, list) else [sources]
+    if is_unknown(permission):
+        return policy
+    if permission not in PERMISSIONS:
+        raise ValueError(f"must have a redrivePermission of {', '.join(PERMISSIONS)}, not {permission}")
+    if permission == "byQueue" and not 1 <= len(sources) <= 10:
+        raise ValueError(f"must have 1 to 10 sourceQueueArns with byQueue, not {len(sources)}")
+    if permission != "byQueue" and sources:
+        raise ValueError(f"can have sourceQueueArns only with byQueue, not with {permission}")
+    return without_empty({"redrivePermission": permission, "sourceQueueArns": [_arn(source) for source in sources]})
+
+
+def normalise_allow_policy(policy: Document) -> Document:
+    return without_empty(policy | {"sourceQueueArns": as_set(policy.get("sourceQueueArns") or [])})
+
+
+def _arn(given: Any) -> str:
+    arn = str(given).strip()
+    if not is_unknown(arn) and not QUEUE_ARN.fullmatch(arn):
+        raise ValueError(f"must name a queue by its ARN (arn:aws:sqs:REGION:ACCOUNT:NAME), not {arn!r}")
+    return arn

@@ -1,0 +1,65 @@
+"""What every AWS adapter is built on: calls to one service, by the API's own names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from .._engine.resource import Adapter, Resource
+from .._engine.values import State
+from .connection import AWS, AwsConnection, warm_up
+from .errors import ErrorTypes, translated
+
+Reply = dict[str, Any]
+
+# AWS allows an account five; the margin is for requests that overtake each other on the way.
+CALLS_PER_SECOND = {"route53": 4.5}
+
+
+class AwsAdapter(Adapter[AwsConnection]):
+    cloud = AWS
+    service: ClassVar[str]
+    error_types: ClassVar[ErrorTypes] = {}
+
+    @classmethod
+    def warm_up(cls) -> None:
+        warm_up(cls.service)
+
+    def read(self, operation: str, **request: Any) -> Reply:
+        return self.activity.read(operation, self._call(self.service, operation, request, {}))
+
+    def write(self, operation: str, *, errors: ErrorTypes | None = None, **request: Any) -> Reply:
+        """`errors` gives the codes that mean something else for this call than for the others."""
+        return self.activity.write(operation, self._call(self.service, operation, request, errors or {}))
+
+    @property
+    def partition(self) -> str:
+        return str(self.connection.client(self.service).meta.partition)
+
+    def account(self) -> str:
+        if self.connection.account is None:
+            identity = self.activity.read("GetCallerIdentity", self._call("sts", "GetCallerIdentity", {}, {}))
+            self.connection.account = str(identity["Account"])
+        return self.connection.account
+
+    def _call(self, service: str, operation: str, request: dict[str, Any], errors: ErrorTypes) -> Callable[[], Reply]:
+        client = self.connection.client(service)
+        from botocore import xform_name
+
+        def call() -> Reply:
+            if service in CALLS_PER_SECOND and (pacer := self.activity.context.pacer):
+                pacer.wait_turn(service, CALLS_PER_SECOND[service])
+            with translated({**self.error_types, **errors}):
+                reply: Reply = getattr(client, xform_name(operation))(**request)
+            return reply
+
+        return call
+
+
+class AwsResource(AwsAdapter, Resource[AwsConnection]):
+    def result(self, state: State | None) -> dict[str, Any]:
+        result = super().result(state)
+        if self.activity.calls and self.settings.get("debug_botocore_endpoint_logs"):
+            calls = set(self.activity.calls) - {"GetCallerIdentity"}
+            result["resource_actions"] = sorted(f"{self.service}:{call}" for call in calls)
+        return result

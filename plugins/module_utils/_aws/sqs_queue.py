@@ -1,0 +1,275 @@
+"""The adapters for SQS queues."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any, ClassVar
+
+from .._engine.activity import Activity
+from .._engine.errors import Busy, CloudError, Conflict, Denied, InvalidInput, NotFound, Refused
+from .._engine.fields import Option
+from .._engine.graph import side_by_side
+from .._engine.plan import Action, Plan
+from .._engine.resource import Listing
+from .._engine.values import UNKNOWN, Params, State, is_empty, is_unknown, without_empty
+from .connection import AwsConnection
+from .errors import ErrorTypes
+from .policy import as_stored, principals, statements
+from .redrive import QUEUE_ARN
+from .service import AwsAdapter, AwsResource, Reply
+from .sqs_fields import MESSAGE_COUNTS, OPTIONS, OUTPUTS, from_attributes, queue_name, to_attributes
+from .tags import check_tag_count, tag_changes
+
+FIFO_DEFAULTS = {
+    "content_based_deduplication": False,
+    "deduplication_scope": "queue",
+    "fifo_throughput_limit": "perQueue",
+}
+KEY, KEY_REUSE, OWN_KEYS = "kms_master_key_id", "kms_data_key_reuse_period_seconds", "sqs_managed_sse_enabled"
+NO_SUCH_QUEUE = ("QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue")
+
+
+class TooFresh(CloudError):
+    """SQS refuses a role or a queue that was created moments ago as it refuses one that does not exist."""
+
+    patience = 15.0
+
+
+class Sqs(AwsAdapter):
+    service = "sqs"
+    error_types: ClassVar[ErrorTypes] = {
+        **dict.fromkeys(NO_SUCH_QUEUE, NotFound),
+        **dict.fromkeys(("QueueNameExists", "QueueAlreadyExists"), Conflict),
+        **dict.fromkeys(("QueueDeletedRecently", "AWS.SimpleQueueService.QueueDeletedRecently"), Busy),
+    }
+
+    def url_of(self, name: str, **owner: str) -> str | None:
+        try:
+            return str(self.read("GetQueueUrl", QueueName=name, **owner)["QueueUrl"])
+        except NotFound:
+            return None
+
+    def queue_named(self, name: str) -> State | None:
+        # Just after a create or a delete, one call may know a queue that the next does not.
+        for _spent in self.activity.deadline.attempts(10):
+            if (url := self.url_of(name)) is None:
+                return None
+            if queue := self.queue_at(url):
+                return queue
+        raise CloudError(f"SQS lists the queue {name} but cannot read it", advice="Run the task again in a minute.")
+
+    def queue_at(self, url: str) -> State | None:
+        try:
+            attributes, tags = side_by_side(
+                partial(self.read, "GetQueueAttributes", QueueUrl=url, AttributeNames=["All"]), partial(self._tags, url)
+            )
+        except NotFound:
+            return None
+        queue = from_attributes(attributes["Attributes"])
+        name = queue["queue_arn"].rpartition(":")[2]
+        return queue | {"name": name, "region": self.connection.region, "queue_url": url, "tags": tags.get("Tags", {})}
+
+    def _tags(self, url: str) -> Reply:
+        try:
+            return self.read("ListQueueTags", QueueUrl=url)
+        except Denied:
+            if "tags" in self.params:
+                raise
+            self.activity.warn("tags is null in the result, since ListQueueTags is denied.")
+            return {"Tags": None}
+
+
+class SqsQueue(Sqs, AwsResource):
+    kind = "sqs_queue"
+    options = OPTIONS
+    outputs = OUTPUTS
+    seconds_to_appear = 3
+
+    def __init__(self, params: Params, activity: Activity) -> None:
+        super().__init__(params, activity)
+        self.is_fifo = self.name.endswith(".fifo")
+        self.created_url: str | None = None
+        if is_unknown(self.name):
+            return
+        if len(self.name) > 80:
+            raise InvalidInput(f"name must have at most 80 characters with .fifo, not {len(self.name)}")
+        for option, default in FIFO_DEFAULTS.items():
+            if not self.is_fifo and self.params.pop(option, default) != default:
+                raise InvalidInput(f"{option} is for FIFO queues only", advice="Set queue_type: fifo, or leave it out.")
+        if (target := self._dead_letter_queue()) and target["name"].endswith(".fifo") != self.is_fifo:
+            raise InvalidInput("redrive_policy must name a queue of the same type, FIFO or standard, as this one")
+
+    @classmethod
+    def name_in(cls, params: Params) -> str:
+        name = str(params["name"])
+        return f"{name.removesuffix('.fifo')}.fifo" if params["queue_type"] == "fifo" else name
+
+    def find(self) -> State | None:
+        return self.queue_named(self.name)
+
+    def desired(self, actual: State | None) -> Params:
+        """SQS has one kind of encryption at a time, so asking for one gives up the other."""
+        desired, old_key = dict(self.params), (actual or {}).get(KEY)
+        if desired.get(OWN_KEYS) is True and old_key:
+            desired[KEY] = ""
+        if desired.get(KEY) and not old_key:
+            desired[OWN_KEYS] = False
+        if not desired.get(KEY, old_key) and desired.pop(KEY_REUSE, None):
+            self.activity.warn(f"{KEY_REUSE} is ignored, since the queue has no KMS key.")
+        return desired
+
+    def check(self, plan: Plan) -> None:
+        if plan.action is Action.DELETE:
+            self._warn_of_losses(plan.old)
+            return
+        check_tag_count(plan)
+        scope = plan.new["deduplication_scope"] or FIFO_DEFAULTS["deduplication_scope"]
+        if plan.new["fifo_throughput_limit"] == "perMessageGroupId" and scope == "queue":
+            raise Refused("fifo_throughput_limit perMessageGroupId needs deduplication_scope messageGroup")
+        if plan.changed(KEY, OWN_KEYS) and not plan.new[KEY] and not plan.new[OWN_KEYS]:
+            self.activity.warn(f"this leaves the queue unencrypted. Set {OWN_KEYS}: true to use SQS's own keys.")
+        if plan.changed("redrive_policy"):
+            self._check_dead_letter_queue()
+        if plan.action is Action.CREATE and self.name != self.params["name"]:
+            with suppress(Denied):
+                if self.url_of(self.params["name"]):
+                    self.activity.warn(f"a queue's type is fixed, so the standard queue {self.params['name']} stays.")
+
+    def create(self, plan: Plan) -> None:
+        attributes = to_attributes(without_empty(self._managed(plan))) | ({"FifoQueue": "true"} if self.is_fifo else {})
+        # The isolated partitions may not take tags with a new queue.
+        tag_later = "-iso" in self.partition
+        request = {"Attributes": attributes, "tags": {} if tag_later else plan.new["tags"]}
+        reply = self.write("CreateQueue", errors=self._fresh(plan), QueueName=self.name, **without_empty(request))
+        self.created_url = reply["QueueUrl"]
+        if tag_later:
+            self._write_tags(reply["QueueUrl"], plan)
+
+    def update(self, plan: Plan) -> None:
+        url = plan.old["queue_url"]
+        if any(change.field != "tags" for change in plan.changes):
+            errors = {**self._fresh(plan), **dict.fromkeys(NO_SUCH_QUEUE, Conflict)}
+            self.write("SetQueueAttributes", errors=errors, QueueUrl=url, Attributes=to_attributes(self._managed(plan)))
+        self._write_tags(url, plan)
+
+    def delete(self, plan: Plan) -> None:
+        with suppress(NotFound):
+            self.write("DeleteQueue", QueueUrl=plan.old["queue_url"])
+
+    def predict(self, plan: Plan) -> State:
+        predicted: State = {KEY_REUSE: (plan.new[KEY_REUSE] or 300) if plan.new[KEY] else None}
+        for name in ("policy", "redrive_policy", "redrive_allow_policy", KEY):
+            predicted[name] = plan.new[name] or None
+        if plan.changed("policy") and isinstance(predicted["policy"], dict):
+            predicted["policy"] = as_stored(plan.new["policy"], self.partition)
+        if plan.action is Action.CREATE:
+            predicted |= {"fifo_queue": self.is_fifo} | {count.name: 0 for count in MESSAGE_COUNTS} | self._addresses()
+            predicted |= {name: plan.new[name] or default for name, default in FIFO_DEFAULTS.items() if self.is_fifo}
+        return predicted
+
+    @property
+    def lock_key(self) -> str:
+        return f"{self.kind} {self.connection.region} {self.name}"
+
+    def claims(self, state: State) -> set[str]:
+        return {f"the queue {self.name} in {self.connection.region}"}
+
+    def identity(self) -> State:
+        return {
+            "name": self.name,
+            "region": self.connection.region if self.activity.calls else self.params.get("region"),
+        }
+
+    @classmethod
+    def describe(cls, state: State) -> dict[str, Any]:
+        described = super().describe(state)
+        if isinstance(policy := described["policy"], dict) and policy:
+            described["policy"] = policy | {"Statement": statements(policy)}
+        return described
+
+    def _managed(self, plan: Plan) -> State:
+        """All that the task sets and not only what differs, since the read behind the plan may have been stale."""
+        ignored = () if plan.new[KEY] else (KEY_REUSE,)
+        asked = {name: value for name, value in self.params.items() if not is_empty(value) and name not in ignored}
+        return asked | {change.field: plan.new[change.field] for change in plan.changes}
+
+    def _fresh(self, plan: Plan) -> ErrorTypes:
+        named = principals(plan.new["policy"] or {}) if plan.changed("policy") else []
+        may_be_fresh = {
+            "InvalidAttributeValue": any(":role/" in name or ":user/" in name for name in named),
+            "InvalidParameterValue": plan.changed("redrive_policy"),
+        }
+        return {code: TooFresh for code, applies in may_be_fresh.items() if applies}
+
+    def _write_tags(self, url: str, plan: Plan) -> None:
+        to_set, to_remove = tag_changes(plan)
+        vanished = dict.fromkeys(NO_SUCH_QUEUE, Conflict)
+        if to_remove:
+            self.write("UntagQueue", errors=vanished, QueueUrl=url, TagKeys=to_remove)
+        if to_set:
+            self.write("TagQueue", errors=vanished, QueueUrl=url, Tags=to_set)
+
+    def _dead_letter_queue(self) -> dict[str, str] | None:
+        policy = self.params.get("redrive_policy")
+        arn = QUEUE_ARN.fullmatch(policy["deadLetterTargetArn"]) if policy and not is_unknown(policy) else None
+        return arn.groupdict() | {"arn": arn[0]} if arn else None
+
+    def _check_dead_letter_queue(self) -> None:
+        target = self._dead_letter_queue()
+        if not target:
+            return
+        if target["region"] != self.connection.region:
+            self.activity.warn(f"the dead-letter queue is in {target['region']}; SQS may refuse one in another region.")
+            return
+        with suppress(Denied):  # Using a queue for dead letters takes no permission to see it.
+            if not self.url_of(target["name"], QueueOwnerAWSAccountId=target["account"]):
+                self.activity.lacks(
+                    "redrive_policy", target["arn"], f"the queue {target['name']} in {target['region']}"
+                )
+
+    def _warn_of_losses(self, queue: State) -> None:
+        if messages := sum(queue[count.name] or 0 for count in MESSAGE_COUNTS):
+            self.activity.warn(f"deleting it discards about {messages} message{'s' * (messages > 1)}.")
+        with suppress(Denied, NotFound):
+            urls = self.read("ListDeadLetterSourceQueues", QueueUrl=queue["queue_url"]).get("queueUrls", [])
+            if sources := ", ".join(sorted(url.rpartition("/")[2] for url in urls)):
+                self.activity.warn(f"it is now the dead-letter queue of {sources}.")
+
+    def _addresses(self) -> State:
+        try:
+            account = self.account()
+        except CloudError:  # An endpoint for SQS alone has no STS behind it.
+            return {"queue_url": self.created_url or UNKNOWN}
+        endpoint = self.connection.client("sqs").meta.endpoint_url.rstrip("/")
+        return {
+            "queue_arn": f"arn:{self.partition}:sqs:{self.connection.region}:{account}:{self.name}",
+            "queue_url": self.created_url or f"{endpoint}/{account}/{self.name}",
+        }
+
+
+class SqsQueues(Sqs, Listing[AwsConnection]):
+    resource = SqsQueue
+    result_key = "queues"
+    options = (
+        Option(
+            "name", "Only the queue with this exact name.", limits=(1, 80), parse=queue_name, excludes=("name_prefix",)
+        ),
+        Option("name_prefix", "Only the queues whose names start with this.", aliases=("prefix",), limits=(0, 80)),
+    )
+
+    def fetch(self) -> Iterator[State]:
+        if "name" in self.params:
+            return filter(None, [self.queue_named(self.params["name"])])
+        return filter(None, side_by_side(*(partial(self.queue_at, url) for url in sorted(self._urls()))))
+
+    def _urls(self) -> Iterator[str]:
+        # Without MaxResults, SQS stops at 1,000 queues and gives no token.
+        request = without_empty({"MaxResults": 1000, "QueueNamePrefix": self.params.get("name_prefix")})
+        while True:
+            page = self.read("ListQueues", **request)
+            yield from page.get("QueueUrls", [])
+            if not page.get("NextToken"):
+                return
+            request["NextToken"] = page["NextToken"]

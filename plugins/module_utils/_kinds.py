@@ -1,0 +1,11 @@
+"""Every kind of resource that the collection manages."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ._aws.sqs_queue import SqsQueues
+from ._engine.resource import Listing, Resource
+
+LISTINGS: tuple[type[Listing[Any]], ...] = (SqsQueues,)
+KINDS: dict[str, type[Resource[Any]]] = {listing.resource.kind: listing.resource for listing in LISTINGS}

@@ -1,0 +1,224 @@
+# Copyright: converge.cloud contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: sqs_queue
+short_description: Manage an Amazon SQS queue
+version_added: 1.0.0
+description:
+  - Creates, updates or deletes one queue. An option that is left out keeps its value.
+  - Takes every option of C(community.aws.sqs_queue) and returns every key that it does.
+notes:
+  - SQS blocks a name for 60 seconds after a deletion. Creating it again waits for that, within O(wait_timeout).
+  - SQS's reads can lag behind its writes, so the task waits until a read shows its write, and warns if none does.
+  - Deleting a queue discards its messages. The task warns with their number, in check mode too.
+requirements:
+  - boto3
+author:
+  - converge.cloud contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - converge.cloud.attributes
+  - converge.cloud.attributes.aws
+  - converge.cloud.options.sqs_queue
+seealso:
+  - module: converge.cloud.sqs_queue_info
+"""
+
+EXAMPLES = r"""
+- name: Keep failed orders for two weeks
+  converge.cloud.sqs_queue:
+    name: orders-dlq
+    message_retention_period: 1209600
+  register: dead_letters
+
+- name: Take orders from EventBridge, and give up on one after five tries
+  converge.cloud.sqs_queue:
+    name: orders
+    visibility_timeout: 120
+    redrive_policy:
+      deadLetterTargetArn: "{{ dead_letters.queue_arn }}"
+      maxReceiveCount: 5
+    policy:
+      Version: "2012-10-17"
+      Statement:
+        - Effect: Allow
+          Principal:
+            Service: events.amazonaws.com
+          Action: sqs:SendMessage
+    tags:
+      team: billing
+
+- name: Run a high-throughput FIFO queue with its own key
+  converge.cloud.sqs_queue:
+    name: payments
+    queue_type: fifo
+    deduplication_scope: messageGroup
+    fifo_throughput_limit: perMessageGroupId
+    kms_master_key_id: alias/payments
+
+- name: Fail unless another team's queue is as agreed
+  converge.cloud.sqs_queue:
+    name: orders-dlq
+    message_retention_period: 1209600
+    lifecycle: exists_and_validates
+  when: not ansible_check_mode
+
+- name: Delete a queue
+  converge.cloud.sqs_queue:
+    name: invoices
+    state: absent
+"""
+
+RETURN = r"""
+name:
+  description: The queue's name, with C(.fifo) for a FIFO queue.
+  returned: success
+  type: str
+  sample: orders
+region:
+  description: The queue's region.
+  returned: success
+  type: str
+  sample: eu-west-1
+queue_arn:
+  description: The queue's ARN. A dry run predicts it.
+  returned: when the queue exists
+  type: str
+  sample: arn:aws:sqs:eu-west-1:123456789012:orders
+queue_url:
+  description: The queue's URL. A dry run predicts it.
+  returned: when the queue exists
+  type: str
+  sample: https://sqs.eu-west-1.amazonaws.com/123456789012/orders
+visibility_timeout:
+  description: Seconds for which a received message is hidden.
+  returned: when the queue exists
+  type: int
+message_retention_period:
+  description: Seconds for which a message is kept.
+  returned: when the queue exists
+  type: int
+maximum_message_size:
+  description: The largest message, in bytes.
+  returned: when the queue exists
+  type: int
+delay_seconds:
+  description: Seconds before a new message can be received.
+  returned: when the queue exists
+  type: int
+receive_message_wait_time_seconds:
+  description: Seconds for which a receive call waits.
+  returned: when the queue exists
+  type: int
+policy:
+  description: The access policy, with C(Statement) as a list, or null.
+  returned: when the queue exists
+  type: dict
+redrive_policy:
+  description: The redrive policy, or null.
+  returned: when the queue exists
+  type: dict
+redrive_allow_policy:
+  description: The redrive-allow policy, or null.
+  returned: when the queue exists
+  type: dict
+kms_master_key_id:
+  description: The KMS key, or null.
+  returned: when the queue exists
+  type: str
+kms_data_key_reuse_period_seconds:
+  description: Seconds for which a data key is reused, or null without a KMS key.
+  returned: when the queue exists
+  type: int
+sqs_managed_sse_enabled:
+  description: Whether SQS encrypts with its own keys.
+  returned: when the queue exists
+  type: bool
+fifo_queue:
+  description: Whether it is a FIFO queue.
+  returned: when the queue exists
+  type: bool
+content_based_deduplication:
+  description: Whether duplicates are recognised by their bodies.
+  returned: when the queue exists
+  type: bool
+deduplication_scope:
+  description: Where duplicates are looked for, or null for a standard queue.
+  returned: when the queue exists
+  type: str
+fifo_throughput_limit:
+  description: What the quota applies to, or null for a standard queue.
+  returned: when the queue exists
+  type: str
+tags:
+  description: All of the queue's tags.
+  returned: when the queue exists
+  type: dict
+created_timestamp:
+  description: When the queue was created, in seconds since 1970.
+  returned: when the queue exists
+  type: int
+last_modified_timestamp:
+  description: When its attributes last changed, in seconds since 1970.
+  returned: when the queue exists
+  type: int
+approximate_number_of_messages:
+  description: About how many messages can be received.
+  returned: when the queue exists
+  type: int
+approximate_number_of_messages_delayed:
+  description: About how many messages are delayed.
+  returned: when the queue exists
+  type: int
+approximate_number_of_messages_not_visible:
+  description: About how many messages are in flight.
+  returned: when the queue exists
+  type: int
+default_visibility_timeout:
+  description: The same as RV(visibility_timeout).
+  returned: when the queue exists
+  type: int
+delivery_delay:
+  description: The same as RV(delay_seconds).
+  returned: when the queue exists
+  type: int
+receive_message_wait_time:
+  description: The same as RV(receive_message_wait_time_seconds).
+  returned: when the queue exists
+  type: int
+kms_data_key_reuse_period:
+  description: The same as RV(kms_data_key_reuse_period_seconds).
+  returned: when the queue exists
+  type: int
+plan:
+  description:
+    - The C(kind) and C(name), the C(status) as found, the C(action) made or planned, its C(changes), and the
+      C(unresolved) references to things that do not exist yet.
+  returned: always
+  type: dict
+  sample:
+    kind: sqs_queue
+    name: orders
+    status: differs
+    action: update
+    changes: [{field: visibility_timeout, before: 30, after: 120, forces_replacement: false}]
+    unresolved: []
+error:
+  description: The C(code) and C(message) of the cloud's refusal.
+  returned: on a failure for which the cloud gave them
+  type: dict
+"""
+
+from ..module_utils._aws.sqs_queue import SqsQueue
+from ..module_utils._task.module import run_module
+from ..module_utils._task.operation import Manage
+
+
+def main() -> None:
+    run_module(Manage(SqsQueue))
+
+
+if __name__ == "__main__":
+    main()
