@@ -1,0 +1,37 @@
+"""Runs an operation inside Ansible's worker, in the surroundings that its module would have had."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from functools import lru_cache
+from typing import Any
+
+from ..module_utils._engine.cloud import Connections
+from ..module_utils._engine.values import Params
+from ..module_utils._task.operation import Operation, Run
+
+
+def run_in_worker(operation: Operation, params: Params, environment: dict[str, str], folder: str, **run: Any) -> Params:
+    connections = _connections(tuple(sorted(environment.items())), folder)
+    with chdir(folder), _variables(environment):
+        return operation.execute(params, Run(connections=connections, **run))
+
+
+@lru_cache(maxsize=16)
+def _connections(environment: tuple[tuple[str, str], ...], folder: str) -> Connections:
+    """A worker lives for one task, so only the items of a loop share these, and only in the same surroundings."""
+    return Connections()
+
+
+@contextmanager
+def _variables(environment: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in environment if name in os.environ}
+    os.environ.update(environment)
+    try:
+        yield
+    finally:
+        for name in environment:
+            del os.environ[name]
+        os.environ.update(before)
