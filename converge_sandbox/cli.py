@@ -31,11 +31,13 @@ def main() -> int:
     except ModuleNotFoundError as error:
         sys.exit(f"converge-sandbox: {error.name} is missing; install converge-cloud with the extra [sandbox]")
     with Sandbox(arguments.latency / 1000) as sandbox:
-        environment = sandbox.environment(os.environ)
-        return run(command, environment) if command else serve(environment, sandbox.variables())
+        inherited = dict(os.environ)
+        os.environ.clear()  # moto opens boto3 sessions of its own, which must not see real profiles either.
+        os.environ.update(sandbox.environment(inherited))
+        return run(command) if command else serve(inherited, sandbox.variables())
 
 
-def run(command: list[str], environment: Mapping[str, str]) -> int:
+def run(command: list[str]) -> int:
     process = None
 
     def pass_on(number: int, frame: object) -> None:
@@ -49,7 +51,7 @@ def run(command: list[str], environment: Mapping[str, str]) -> int:
         for stop in stop_signals():
             signal.signal(stop, pass_on)
         try:
-            process = subprocess.Popen(command, env=environment)
+            process = subprocess.Popen(command)
         except OSError as error:
             print(f"converge-sandbox: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
             return 127 if isinstance(error, FileNotFoundError) else 126
@@ -59,14 +61,14 @@ def run(command: list[str], environment: Mapping[str, str]) -> int:
     return status if status >= 0 else 128 - status  # The shell's status for death by a signal.
 
 
-def serve(environment: Mapping[str, str], own: Mapping[str, str]) -> int:
+def serve(inherited: Mapping[str, str], own: Mapping[str, str]) -> int:
     stopped = threading.Event()
     for stop in stop_signals():
         signal.signal(stop, lambda number, frame: stopped.set())
-    for name in sorted(os.environ.keys() - environment.keys()):
+    for name in sorted(inherited.keys() - os.environ.keys()):
         print(f"unset {name}")
-    for name, value in environment.items():
-        if name in own or os.environ.get(name) != value:
+    for name, value in os.environ.items():
+        if name in own or inherited.get(name) != value:
             print(f"export {name}={shlex.quote(value)}")
     sys.stdout.flush()
     stopped.wait()

@@ -34,7 +34,7 @@ NO_REAL_CREDENTIALS = {
 class QuietHandler(WSGIRequestHandler):
     disable_nagle_algorithm = True
 
-    def log(self, *args: Any) -> None:  # type: ignore[override]
+    def log(self, *args: Any) -> None:
         pass
 
 

@@ -2,20 +2,33 @@ import os
 from unittest import mock
 
 import pytest
+from hypothesis import HealthCheck, settings
 
+from ansible_collections.converge.cloud.plugins.module_utils._engine import waiting
 from converge_sandbox.sandbox import Sandbox
 from tests.support.clock import SkippingClock
+from tests.support.tasks import Tasks
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
 def clock():
-    return SkippingClock()
+    """The time of the emulators and of the engine, in which a pause is over at once."""
+    clock = SkippingClock()
+    with mock.patch.multiple(waiting, monotonic=clock, sleep=clock.sleep):
+        yield clock
 
 
 @pytest.fixture(scope="session")
-def running_sandbox(clock):
-    with Sandbox(clock=clock) as sandbox, mock.patch.dict(os.environ, sandbox.environment(os.environ), clear=True):
-        yield sandbox
+def running_sandbox(clock, tmp_path_factory):
+    with Sandbox(clock=clock) as sandbox:
+        environment = sandbox.environment(os.environ) | {"HOME": str(tmp_path_factory.mktemp("home"))}
+        with mock.patch.dict(os.environ, environment, clear=True):
+            yield sandbox
 
 
 @pytest.fixture
@@ -23,3 +36,8 @@ def sandbox(running_sandbox):
     """The three clouds as they are at the start, with the process's environment pointing at them."""
     running_sandbox.reset()
     return running_sandbox
+
+
+@pytest.fixture
+def task(sandbox):
+    return Tasks(sandbox)

@@ -1,0 +1,60 @@
+"""A resource's row in the contract suite. Each file in subjects/ holds one, as SUBJECT."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from hypothesis.strategies import SearchStrategy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    module: str
+    identity: dict
+    """The options that name the resource."""
+    settings: dict
+    """With the identity, a resource whose creation takes every kind of write that one can."""
+    stored: dict
+    """What `read` then shows, at least."""
+    respelled: dict
+    """Options that mean the same as those in the identity and the settings."""
+    update: dict
+    """Options that change it in place, through every kind of write that can. Each names a field."""
+    stored_after_update: dict
+    fixed: dict | None = None
+    """A change to one fixed field."""
+    stored_after_replace: dict | None = None
+    """None where `fixed` is refused even with allow_replace."""
+    dangling: dict | None = None
+    """Options, for a new resource, of which one refers to something that does not exist."""
+    info: dict
+    """Options with which the _info module lists the resource."""
+    read: Callable
+    """From the sandbox to all resources of this kind, read by a client of its own, without ids and times."""
+    tamper: Callable
+    """Changes a field in the settings behind the module's back, if the resource exists."""
+    tasks: SearchStrategy
+    """Random options to add to the identity. Each is well-formed, though the resource's state may refuse it."""
+
+    @property
+    def created(self):
+        return self.identity | self.settings
+
+    @property
+    def updated(self):
+        return self.created | self.update
+
+    @property
+    def absent(self):
+        return self.identity | {"state": "absent"}
+
+    def assert_stored(self, sandbox, expected):
+        [resource] = self.read(sandbox)
+        assert {key: resource.get(key) for key in expected} == expected
+
+
+SUBJECTS = [
+    import_module(f"tests.contract.subjects.{path.stem}").SUBJECT
+    for path in sorted(Path(__file__).with_name("subjects").glob("*.py"))
+]

@@ -1,0 +1,90 @@
+"""Calls a module's entry point directly, as its action plugin does."""
+
+import json
+from importlib import import_module
+
+from ansible_collections.converge.cloud.plugins.module_utils._engine.errors import InvalidInput
+from ansible_collections.converge.cloud.plugins.module_utils._task.arguments import validate
+from ansible_collections.converge.cloud.plugins.module_utils._task.operation import Run
+from ansible_collections.converge.cloud.plugins.plugin_utils.plain import plain
+
+UNKNOWN = "(known after apply)"
+
+
+class Result(dict):
+    """A task's result, plus the names of the API `calls` and `writes` that the sandbox saw meanwhile."""
+
+    calls = writes = ()
+
+    @property
+    def changes(self):
+        return {change["field"]: (change["before"], change["after"]) for change in self["plan"]["changes"]}
+
+    @property
+    def warned(self):
+        return " ".join(self.get("warnings", []))
+
+
+def operation_of(module):
+    return import_module(f"ansible_collections.converge.cloud.plugins.action.{module}").ActionModule.operation
+
+
+class Tasks:
+    def __init__(self, sandbox):
+        self.sandbox = sandbox
+
+    def attempt(self, module, /, check=False, **arguments):
+        """Runs a task with --diff, whatever comes of it."""
+        operation = operation_of(module)
+        seen = len(self.sandbox.traffic.calls)
+        try:
+            params = validate(operation.options, plain(arguments))
+        except InvalidInput as error:
+            answer = {"changed": False, "failed": True, "msg": str(error)}
+        else:
+            answer = operation.execute(params, Run(check_mode=check, diff=True))
+        result = Result(json.loads(json.dumps(answer)))
+        calls = self.sandbox.traffic.calls[seen:]
+        result.calls = [call.operation for call in calls]
+        result.writes = [call.operation for call in calls if call.is_write]
+        assert "unexpected " not in result.get("msg", ""), result["msg"]
+        assert not (check and result.writes), f"a dry run wrote: {result.writes}"
+        return result
+
+    def __call__(self, module, /, **arguments):
+        """Runs a task that must succeed."""
+        result = self.attempt(module, **arguments)
+        assert not result.get("failed"), result["msg"]
+        return result
+
+    def converge(self, module, /, **arguments):
+        """Runs a task dry, for real and again. The dry run must foretell the run, and the last one do nothing."""
+        dry = self(module, check=True, **arguments)
+        real = self(module, **arguments)
+        assert_foretold(dry, real)
+        again = self(module, **arguments)
+        assert (again["changed"], again.writes) == (False, [])
+        return real
+
+    def refused(self, module, /, **arguments):
+        """The message of a task that must fail before any write, and in the same words when dry."""
+        dry, real = self.attempt(module, check=True, **arguments), self.attempt(module, **arguments)
+        assert real.get("failed"), real
+        assert (real["changed"], real.writes) == (False, [])
+        assert dry.get("msg") == real["msg"]
+        return real["msg"]
+
+
+def assert_foretold(dry, real):
+    """Apart from what is known only after apply, a dry run's result is the real run's."""
+    wrong = {key: (dry.get(key), real.get(key)) for key in {*dry, *real} if not _foretells(dry.get(key), real.get(key))}
+    assert not wrong, f"dry run and real run differ: {wrong}"
+
+
+def _foretells(dry, real):
+    if isinstance(dry, dict) and isinstance(real, dict):
+        return dry.keys() == real.keys() and all(_foretells(dry[key], real[key]) for key in dry)
+    if isinstance(dry, list) and isinstance(real, list) and dry:
+        # An unknown list is empty; and clouds keep some lists in an order of their own.
+        return len(dry) == len(real) and all(any(_foretells(one, other) for other in real) for one in dry)
+    return dry == real or (dry == [] and isinstance(real, list)) or (isinstance(dry, str) and UNKNOWN in dry)
