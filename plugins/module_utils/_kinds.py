@@ -9,3 +9,4 @@ from ._engine.resource import Listing, Resource
 
 LISTINGS: tuple[type[Listing[Any]], ...] = (SqsQueues,)
 KINDS: dict[str, type[Resource[Any]]] = {listing.resource.kind: listing.resource for listing in LISTINGS}
+CLOUDS = tuple({kind.cloud.name: kind.cloud for kind in KINDS.values()}.values())

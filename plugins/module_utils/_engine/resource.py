@@ -66,6 +66,15 @@ class Resource(Adapter[C]):
         return fields_among(cls.options)
 
     @classmethod
+    def naming_options(cls) -> tuple[Option, ...]:
+        """The options that have a say in which resource is meant."""
+        return (*(option for option in cls.options if option.identity), *cls.cloud.options)
+
+    @classmethod
+    def result_keys(cls) -> list[str]:
+        return [field.name for field in cls.fields()] + [output.name for output in cls.outputs]
+
+    @classmethod
     def name_in(cls, params: Params) -> str:
         """What to call the resource in plans and messages, even when the options are wrong."""
         return str(params["name"])
@@ -73,8 +82,7 @@ class Resource(Adapter[C]):
     @property
     def findable(self) -> bool:
         """False in a dry run in which the resource's identity is itself known only after apply."""
-        naming = [option for option in self.options if option.identity] + list(self.cloud.options)
-        return not holds_unknown([self.params.get(option.name) for option in naming])
+        return not holds_unknown([self.params.get(option.name) for option in self.naming_options()])
 
     # The four verbs. After a write the engine calls `find` again, to verify it and to get the result.
 
