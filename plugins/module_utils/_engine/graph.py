@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from graphlib import CycleError, TopologicalSorter
+from graphlib import TopologicalSorter
 from queue import Empty, SimpleQueue
 from typing import TypeVar
-
-from .errors import InvalidInput
 
 T = TypeVar("T")
 
@@ -21,13 +19,6 @@ def side_by_side(*reads: Callable[[], T]) -> list[T]:
     """For reads that do not depend on each other, so that their round trips overlap."""
     with ThreadPoolExecutor(8) as pool:
         return list(pool.map(lambda read: read(), reads))
-
-
-def in_order(graph: Graph) -> list[str]:
-    try:
-        return list(TopologicalSorter(graph).static_order())
-    except CycleError as error:
-        raise InvalidInput(f"these entries wait for each other in a cycle: {' -> '.join(error.args[1])}") from error
 
 
 def walk(graph: Graph, job: Callable[[str], None], parallelism: int, lane: Callable[[str], str] = str) -> Iterator[int]:

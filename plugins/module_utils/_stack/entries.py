@@ -1,0 +1,161 @@
+"""Reads `resources`, and finds every fault in its structure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from .._engine.errors import InvalidInput
+from .._engine.fields import Option
+from .._engine.graph import Graph
+from .._engine.lifecycle import Lifecycle
+from .._engine.resource import Resource
+from .._engine.values import Params
+from .._kinds import CLOUDS, KINDS
+from .._task.arguments import by_own_names
+from .references import KEY, Reference, references_in
+
+MOST_ENTRIES = 10_000
+SHARED = [lifecycle.value for lifecycle in Lifecycle if lifecycle.shared]
+
+RESOURCES = Option(
+    "resources",
+    f"""The entries, by id. An id is any text without a dot.
+
+    An entry has one key that names its kind ({", ".join(f"C({kind})" for kind in KINDS)}) and holds that module's
+    options, without credentials. It may also have C(depends_on), the ids of entries that come before it.
+
+    Anywhere in a value, C({{$ref: id.field}}) stands for that field of another entry's result, and orders the two.
+    C(zone.name_servers.0) goes deeper.""",
+    type="dict",
+    required=True,
+    limits=(0, MOST_ENTRIES),
+)
+CONNECTIONS = tuple(
+    Option(
+        cloud.name,
+        f"The connection options of these entries. They default to those of C(group/converge.cloud.{cloud.name}).",
+        type="dict",
+        options=cloud.options,
+    )
+    for cloud in CLOUDS
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    kind: type[Resource[Any]]
+    arguments: Params
+    """With the stack's defaults, and with the references still in them."""
+    references: tuple[Reference, ...]
+    depends_on: tuple[str, ...]
+
+    @property
+    def absent(self) -> bool:
+        return bool(self.arguments["state"] == "absent")
+
+
+@dataclass
+class Entries:
+    ids: list[str]
+    sound: dict[str, Entry] = field(default_factory=dict)
+    faults: dict[str, InvalidInput] = field(default_factory=dict)
+
+    def reading_order(self) -> Graph:
+        """Each entry after those that it refers to or depends on."""
+        return {
+            entry.id: {*entry.depends_on, *(reference.entry for reference in entry.references)} & self.sound.keys()
+            for entry in self.sound.values()
+        }
+
+    def writing_order(self) -> Graph:
+        """The same, except that of two entries to be deleted, the dependant goes first."""
+        graph: dict[str, set[str]] = {entry_id: set() for entry_id in self.sound}
+        for later, dependencies in self.reading_order().items():
+            for earlier in dependencies:
+                if self.sound[later].absent and self.sound[earlier].absent:
+                    graph[earlier].add(later)
+                else:
+                    graph[later].add(earlier)
+        return graph
+
+    def reject(self, entry_id: str, fault: InvalidInput) -> None:
+        self.sound.pop(entry_id, None)
+        self.faults[entry_id] = fault
+
+
+def read_entries(params: Params) -> Entries:
+    entries = Entries(list(params["resources"]))
+    for entry_id, body in params["resources"].items():
+        try:
+            entries.sound[entry_id] = _entry(entry_id, body, params)
+        except InvalidInput as fault:
+            entries.reject(entry_id, fault)
+    kinds = {entry.id: entry.kind for entry in entries.sound.values()}
+    for entry in list(entries.sound.values()):
+        if faults := _dangling(entry, params["resources"], kinds):
+            entries.reject(entry.id, InvalidInput("; ".join(faults)))
+    while cycle := _cycle(entries.reading_order()) or _cycle(entries.writing_order()):
+        for entry_id in cycle:
+            entries.reject(entry_id, InvalidInput(f"it is part of a cycle: {' -> '.join(cycle)}"))
+    return entries
+
+
+def warm_up_kinds(params: Params) -> None:
+    resources = params.get("resources")
+    bodies = resources.values() if isinstance(resources, dict) else ()
+    for name in {key for body in bodies if isinstance(body, dict) for key in body} & KINDS.keys():
+        KINDS[name].warm_up()
+
+
+def _entry(entry_id: str, body: Any, params: Params) -> Entry:
+    if not entry_id or "." in entry_id:
+        raise InvalidInput("an id must be text without a dot")
+    kind, given = _kind_and_options(body)
+    cloud, named = kind.cloud, by_own_names(kind.all_options(), given)
+    if credentials := named.keys() & {*cloud.credentials, *cloud.qualifiers}:
+        raise InvalidInput(f"an entry cannot have {', '.join(sorted(credentials))}; give credentials in {cloud.name}")
+    if references_in(named.get(cloud.endpoint)):
+        raise InvalidInput(f"{cloud.endpoint} cannot be a {KEY}, since credentials are sent there")
+    lifecycle = given.get("lifecycle") or params.get("lifecycle") or Lifecycle.SYNC.value
+    state = given.get("state") or ("present" if lifecycle in SHARED else params.get("state", "present"))
+    connection = {name: value for name, value in params.get(cloud.name, {}).items() if named.get(name) is None}
+    stated = {name: value for name, value in given.items() if value is not None}
+    arguments = connection | stated | {"state": state, "lifecycle": lifecycle}
+    depends_on = body.get("depends_on") or []
+    depends_on = depends_on if isinstance(depends_on, list) else [depends_on]
+    return Entry(entry_id, kind, arguments, tuple(references_in(given)), tuple(map(str, depends_on)))
+
+
+def _kind_and_options(body: Any) -> tuple[type[Resource[Any]], Params]:
+    keys = [key for key in body if key != "depends_on"] if isinstance(body, dict) else []
+    if len(keys) != 1:
+        found = f"has {', '.join(keys)}" if keys else "has none"
+        raise InvalidInput(f"an entry must have one kind ({', '.join(KINDS)}) with the options under it, but {found}")
+    if keys[0] not in KINDS:
+        raise InvalidInput(f"unknown kind {keys[0]!r}; the kinds are {', '.join(KINDS)}")
+    if not isinstance(body[keys[0]], dict):
+        raise InvalidInput(f"{keys[0]} must hold a mapping of options")
+    return KINDS[keys[0]], body[keys[0]]
+
+
+def _dangling(entry: Entry, ids: Params, kinds: dict[str, type[Resource[Any]]]) -> list[str]:
+    faults = [f"depends_on names the unknown id {other!r}" for other in entry.depends_on if other not in ids]
+    for reference in entry.references:
+        if reference.entry not in ids:
+            faults.append(f"{KEY} {reference} names the unknown id {reference.entry!r}")
+        elif (kind := kinds.get(reference.entry)) and reference.field not in (known := kind.result_keys()):
+            likely = get_close_matches(reference.field, known, cutoff=0.4) or known
+            faults.append(f"{KEY} {reference} names the unknown field {reference.field!r}; try {', '.join(likely)}")
+    return faults
+
+
+def _cycle(graph: Graph) -> list[str]:
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return []

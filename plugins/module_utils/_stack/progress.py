@@ -1,0 +1,24 @@
+"""Tells the terminal how far a long run has come. A short one stays quiet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from time import monotonic
+
+SECONDS_BETWEEN_LINES = 2
+SECONDS_OF_SILENCE = 15
+
+
+class Progress:
+    def __init__(self, show: Callable[[str], None], total: int) -> None:
+        self._show = show
+        self._total = total
+        self._last_line = ""
+        self._last_time = monotonic()
+
+    def report(self, verb: str, count: int) -> None:
+        line = f"stack: {verb} {count} of {self._total} entries"
+        pause = SECONDS_OF_SILENCE if line == self._last_line else SECONDS_BETWEEN_LINES
+        if monotonic() - self._last_time >= pause:
+            self._show(line)
+            self._last_line, self._last_time = line, monotonic()

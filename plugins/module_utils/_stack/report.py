@@ -1,0 +1,93 @@
+"""A stack's result: each entry's own, the totals, and what went wrong."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from .._engine.outcome import Outcome, failure
+from .._engine.plan import Action
+from .applying import Applier
+from .planning import Planner
+
+Result = dict[str, Any]
+
+MOST_NAMED = 20
+"""Past this many, a message only counts the entries that went well. Faults are always given in full."""
+
+
+def planned(planner: Planner, *, diff: bool) -> Result:
+    outcomes = {entry_id: planner.reviews[entry_id].outcome for entry_id in planner.entries.ids}
+    resources = {entry_id: outcome.result() for entry_id, outcome in outcomes.items()}
+    return _result(resources, list(outcomes.values()), diff=diff)
+
+
+def refused(planner: Planner, message: str) -> Result:
+    """For a run that stops before its first write."""
+    resources = {}
+    for entry_id in planner.entries.ids:
+        review = planner.reviews.get(entry_id)
+        resources[entry_id] = _not_started(review.outcome if review else None, "the stack was refused")
+        if entry_id in planner.faults:
+            del resources[entry_id]["skipped"]
+            resources[entry_id] |= failure(_title(planner, entry_id), planner.faults[entry_id])
+    return _result(resources, [], diff=False) | _failure(resources, message)
+
+
+def applied(planner: Planner, applier: Applier, *, diff: bool) -> Result:
+    resources = {
+        entry_id: _not_started(planner.reviews[entry_id].outcome, f"{applier.skipped[entry_id]} failed")
+        if entry_id in applier.skipped
+        else applier.outcomes[entry_id].result()
+        for entry_id in planner.entries.ids
+    }
+    outcomes = [applier.outcomes[entry_id] for entry_id in resources if entry_id in applier.outcomes]
+    result = _result(resources, outcomes, diff=diff)
+    if failed := sum(1 for outcome in outcomes if outcome.error):
+        done = [entry_id for entry_id, entry in resources.items() if entry["changed"] and not entry.get("failed")]
+        skipped = [entry_id for entry_id in resources if entry_id in applier.skipped]
+        result |= _failure(
+            resources,
+            f"{failed} of {len(resources)} entries failed. Done: {_named(done)}. Skipped, as they wait for a failed "
+            f"one: {_named(skipped)}. Once the cause is mended, a new run completes the job.",
+        )
+    return result
+
+
+def _result(resources: dict[str, Result], outcomes: list[Outcome], *, diff: bool) -> Result:
+    actions = Counter(entry["plan"]["action"] for entry in resources.values() if "plan" in entry)
+    summary = {f"to_{action}": actions[action] for action in Action if action is not Action.NONE}
+    result = {
+        "changed": any(outcome.changed for outcome in outcomes),
+        "resources": resources,
+        "summary": summary | {"unchanged": actions[Action.NONE]},
+        "warnings": [warning for outcome in outcomes for warning in outcome.warnings],
+    }
+    if diff and result["changed"]:
+        result["diff"] = [outcome.diff() for outcome in outcomes if outcome.changed]
+    return result
+
+
+def _not_started(reviewed: Outcome | None, reason: str) -> Result:
+    result = {"changed": False, "skipped": True, "msg": f"Not started, since {reason}."}
+    return result | ({"plan": reviewed.result()["plan"]} if reviewed else {})
+
+
+def _failure(resources: dict[str, Result], message: str) -> Result:
+    failed = {entry_id: entry for entry_id, entry in resources.items() if entry.get("failed")}
+    lines = [f"stack: {message}", *(f"- {entry_id}: {entry['msg']}" for entry_id, entry in failed.items())]
+    errors = [entry["error"] for entry in failed.values() if "error" in entry]
+    return {"failed": True, "msg": "\n".join(lines)} | ({"error": errors[0]} if errors else {})
+
+
+def _title(planner: Planner, entry_id: str) -> str:
+    if review := planner.reviews.get(entry_id):
+        return review.outcome.title
+    return entry.kind.kind if (entry := planner.entries.sound.get(entry_id)) else "entry"
+
+
+def _named(ids: Iterable[str]) -> str:
+    names = list(ids)
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return (", ".join(names[:MOST_NAMED]) or "none") + more

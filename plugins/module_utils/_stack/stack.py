@@ -1,0 +1,68 @@
+"""The stack module: plan every entry, then apply them side by side."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from .._engine.activity import Context
+from .._engine.fields import Option
+from .._engine.lifecycle import LIFECYCLE, STATE
+from .._engine.parse import matching, parse
+from .._engine.values import Params
+from .._engine.waiting import Pacer
+from .._kinds import CLOUDS
+from .._task.operation import Operation, Run
+from . import report
+from .applying import Applier
+from .approval import plan_id
+from .entries import CONNECTIONS, RESOURCES, read_entries, warm_up_kinds
+from .planning import Planner
+from .progress import Progress
+
+
+class Stack(Operation):
+    name = "stack"
+    clouds = CLOUDS
+    options = (
+        RESOURCES,
+        replace(STATE, doc="The default for the entries. Those with an C(exists_) lifecycle do not take V(absent)."),
+        replace(LIFECYCLE, doc=f"The default for the entries.\n\n{LIFECYCLE.doc}"),
+        Option("parallelism", "How many entries are read or written at once.", type="int", default=16, limits=(1, 256)),
+        Option(
+            "expect_plan",
+            "The RV(plan_id) of a reviewed dry run. If the plan is now another, the task writes nothing and fails.",
+            parse=matching(r".+", "the plan_id of a reviewed dry run, and so not empty"),
+        ),
+        *CONNECTIONS,
+    )
+
+    def warm_up(self, params: Params) -> None:
+        warm_up_kinds(params)
+
+    def perform(self, params: Params, run: Run) -> dict[str, Any]:
+        params = parse(self.options, params)
+        entries = read_entries(params)
+        context = Context(run.connections, Pacer())
+        progress = Progress(run.progress, len(entries.ids))
+
+        planner = Planner(entries, context, for_real=not run.check_mode)
+        planner.run(params["parallelism"], partial(progress.report, "planned"))
+        if planner.faults:
+            bad = f"{len(planner.faults)} of {len(entries.ids)} entries"
+            return report.refused(planner, f"{bad} cannot be applied, so nothing was written.")
+
+        reviewed = {"plan_id": plan_id(planner)}
+        if params.get("expect_plan", reviewed["plan_id"]) != reviewed["plan_id"]:
+            return reviewed | report.refused(
+                planner,
+                f"the plan has changed since it was reviewed, so nothing was written: expect_plan is "
+                f"{params['expect_plan']}, and the plan is now {reviewed['plan_id']}. Review the new plan.",
+            )
+        if run.check_mode:
+            return reviewed | report.planned(planner, diff=run.diff)
+
+        applier = Applier(planner, context, only_as_reviewed="expect_plan" in params)
+        applier.run(params["parallelism"], partial(progress.report, "applied"))
+        return reviewed | report.applied(planner, applier, diff=run.diff)

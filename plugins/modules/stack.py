@@ -1,0 +1,105 @@
+# Copyright: converge.cloud contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: stack
+short_description: Plan and apply many resources as one
+version_added: 1.0.0
+description:
+  - Takes any mix of the collection's resources, plans them all, and then applies them side by side. There is no state
+    file, so an entry that is taken off the list is left alone; to delete it, give it C(state=absent).
+  - One bad entry means no write at all, and all bad entries are reported together.
+  - An entry starts as soon as those that it refers to or depends on have finished. Deletions go in reverse order.
+  - After a failure its dependants are skipped and the rest is finished. A new run completes the job.
+notes:
+  - Route 53 calls are spaced to stay under its five a second, and NATs on one router are written one at a time.
+  - An entry's C(wait_timeout) applies to its planning and to its write, each from its own start.
+  - When the task runs in the controller's worker, a long run reports its progress on standard error.
+requirements:
+  - The SDK of each cloud that the entries use
+author:
+  - converge.cloud contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - converge.cloud.attributes
+  - converge.cloud.options.stack
+"""
+
+EXAMPLES = r"""
+- name: Describe the resources once
+  ansible.builtin.set_fact:
+    shop:
+      dead_letters:
+        sqs_queue: {name: shop-dlq}
+      orders:
+        sqs_queue:
+          name: shop
+          redrive_policy:
+            deadLetterTargetArn: {$ref: dead_letters.queue_arn}
+            maxReceiveCount: 5
+      nat:
+        gce_router_nat: {name: shop, region: us-central1, network: main}
+        depends_on: [orders]
+
+- name: Plan
+  converge.cloud.stack:
+    aws: {region: eu-west-1}
+    resources: "{{ shop }}"
+  check_mode: true
+  register: reviewed
+
+- name: Apply that plan and no other
+  converge.cloud.stack:
+    aws: {region: eu-west-1}
+    resources: "{{ shop }}"
+    expect_plan: "{{ reviewed.plan_id }}"
+  register: applied
+
+- name: Use a result
+  ansible.builtin.debug:
+    var: applied.resources.orders.queue_url
+
+- name: Tear it all down
+  converge.cloud.stack:
+    aws: {region: eu-west-1}
+    resources: "{{ shop }}"
+    state: absent
+"""
+
+RETURN = r"""
+resources:
+  description:
+    - Each entry's result by id, as its module returns it, with its C(plan).
+    - An entry that failed has C(failed) and C(msg). One that was not started has C(skipped) and C(msg).
+  returned: unless the stack's own options are refused
+  type: dict
+  sample:
+    orders:
+      changed: true
+      queue_arn: arn:aws:sqs:eu-west-1:123456789012:shop
+summary:
+  description: How many entries have each action in their plan.
+  returned: unless the stack's own options are refused
+  type: dict
+  sample: {to_create: 2, to_update: 1, to_replace: 0, to_delete: 0, unchanged: 7}
+plan_id:
+  description: A digest of the planned changes and of the accounts that they apply to, for O(expect_plan).
+  returned: when every entry could be planned
+  type: str
+error:
+  description: The C(code) and C(message) of the first refusal by a cloud.
+  returned: on a failure for which a cloud gave them
+  type: dict
+"""
+
+from ..module_utils._stack.stack import Stack
+from ..module_utils._task.module import run_module
+
+
+def main() -> None:
+    run_module(Stack())
+
+
+if __name__ == "__main__":
+    main()
