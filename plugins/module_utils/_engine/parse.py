@@ -8,7 +8,7 @@ from typing import Any
 
 from .errors import InvalidInput
 from .fields import Option
-from .values import Params, is_empty, is_unknown
+from .values import UNKNOWN, Params, is_empty, is_unknown
 
 
 def parse(options: Iterable[Option], given: Params, prefix: str = "") -> Params:
@@ -42,6 +42,8 @@ def _parse(option: Option, value: Any, prefix: str) -> Any:
     if option.limits and (option.limits[0] or not is_empty(value)):
         _check_limits(value, *option.limits)
     if option.options and isinstance(value, list):
+        if any(map(is_unknown, value)):
+            return UNKNOWN  # Ansible cannot check the dicts in a list that also holds a string.
         value = [parse(option.options, item, f"{prefix}{option.name}[{index}].") for index, item in enumerate(value)]
     elif option.options:
         value = parse(option.options, value, f"{prefix}{option.name}.")

@@ -26,7 +26,7 @@ def _spec(option: Option, dicts: list[Params]) -> dict[str, Any]:
     if (option.choices or option.type != "str") and option.name not in ("state", "lifecycle"):
         if any(map(is_unknown, values)):
             return spec | {"type": "raw"}
-        if any(map(is_unknown, items)) and not option.options:
+        if any(map(is_unknown, items)):
             return spec | {"type": "list", "elements": "raw"}
     typed = {
         "type": option.type,
