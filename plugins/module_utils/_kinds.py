@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._aws.route53_zone import Route53Zones
 from ._aws.sqs_queue import SqsQueues
 from ._engine.resource import Listing, Resource
 
-LISTINGS: tuple[type[Listing[Any]], ...] = (SqsQueues,)
+LISTINGS: tuple[type[Listing[Any]], ...] = (SqsQueues, Route53Zones)
 KINDS: dict[str, type[Resource[Any]]] = {listing.resource.kind: listing.resource for listing in LISTINGS}
 CLOUDS = tuple({kind.cloud.name: kind.cloud for kind in KINDS.values()}.values())

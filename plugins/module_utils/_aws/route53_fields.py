@@ -1,0 +1,152 @@
+"""A zone's options and outputs."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .._engine.fields import Field, OnChange, Option, Output
+from .._engine.parse import matching
+from .._engine.values import Params, as_json, holds_unknown
+from .route53_names import id_of, zone_name
+from .tags import PURGE_TAGS, TAGS
+
+Vpc = dict[str, str]
+"""A VPC's `id` and `region`."""
+
+MOST_VPCS = 300
+
+hosted_zone_id = id_of("hostedzone", "Z0123456789ABCDEFGHIJ")
+vpc_id = matching(r"[A-Za-z0-9_-]{1,1024}", "an id such as vpc-0123456789abcdef0")
+_vpc_region = matching(r"[a-z]+(-[a-z]+)+-[0-9]+", "a region such as eu-west-1")
+_delegation_set_id = id_of("delegationset", "N0123456789ABCDEFGHIJ")
+
+
+def _parse_comment(comment: str) -> str:
+    # XML cannot carry most control characters, and reads a carriage return as a line feed.
+    if stray := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f]", comment):
+        raise ValueError(f"cannot hold the control character {stray[0]!r}")
+    return re.sub("\r\n?", "\n", comment)
+
+
+def _merge_vpcs(current: list[Vpc], wanted: list[Vpc], desired: Params) -> list[Vpc]:
+    """The listed VPCs come first, so that `vpc_id` in the result is the task's first."""
+    listed = [vpc for index, vpc in enumerate(wanted) if holds_unknown(vpc) or vpc not in wanted[:index]]
+    return listed + [vpc for vpc in in_order(current) if vpc not in listed and not desired["purge_vpcs"]]
+
+
+def in_order(vpcs: list[Vpc]) -> list[Vpc]:
+    return sorted(vpcs, key=as_json)
+
+
+def known(vpcs: Any) -> list[Vpc]:
+    """Leaves out those that an earlier task has yet to create."""
+    return [vpc for vpc in vpcs if not holds_unknown(vpc)] if isinstance(vpcs, list) else []
+
+
+def spelled(*vpcs: Vpc) -> str:
+    return ", ".join(f"{vpc['id']} ({vpc['region']})" for vpc in vpcs)
+
+
+OPTIONS = (
+    Option(
+        "zone",
+        """The zone's name. Case and a trailing dot do not matter, and Unicode becomes Punycode.
+
+        Alone it means the public zone of that name. With VPCs it means the private zone that is on any of them.
+        Required unless O(hosted_zone_id) is given.""",
+        identity=True,
+        parse=zone_name,
+    ),
+    Option(
+        "hosted_zone_id",
+        "The id of an existing zone, for when several have one name. If O(zone) is given too, the two must agree.",
+        identity=True,
+        parse=hosted_zone_id,
+    ),
+    Field(
+        "private",
+        """Whether the zone is private. Listing a VPC implies it.
+
+        V(true) without VPCs means the only private zone of that name, and never creates one.""",
+        type="bool",
+        identity=True,
+        initial=False,
+        on_change=OnChange.REFUSE,
+    ),
+    Field(
+        "vpcs",
+        "The VPCs of a private zone, in any regions of one partition. Others stay, unless O(purge_vpcs=true).",
+        type="list",
+        elements="dict",
+        options=(
+            Option("id", "The VPC's id.", required=True, parse=vpc_id),
+            Option("region", "The VPC's region. By default the connection's.", parse=_vpc_region),
+        ),
+        limits=(1, MOST_VPCS),
+        excludes=("vpc_id", "vpc_region"),
+        identity=True,
+        initial=[],
+        merge=_merge_vpcs,
+        normalise=in_order,
+    ),
+    Option("vpc_id", "Short for O(vpcs) with one VPC.", identity=True, parse=vpc_id),
+    Option("vpc_region", "The region of O(vpc_id). By default the connection's.", identity=True, parse=_vpc_region),
+    Option(
+        "purge_vpcs",
+        "Whether to detach the VPCs that the task does not list. Only its owner can put back another account's VPC.",
+        type="bool",
+        default=False,
+    ),
+    Option(
+        "allow_duplicate",
+        "Whether to create a private zone although others of that name exist on other VPCs. Otherwise that fails.",
+        type="bool",
+        default=False,
+    ),
+    Field(
+        "comment",
+        'A note on the zone. V("") removes it.',
+        limits=(0, 256),
+        verbatim=True,
+        parse=_parse_comment,
+        initial="",
+    ),
+    Field(
+        "delegation_set_id",
+        "The reusable delegation set that gives a public zone its name servers.",
+        excludes=("vpcs", "vpc_id", "vpc_region", "private"),
+        parse=lambda typed: _delegation_set_id(typed) if typed else None,
+        on_change=OnChange.REFUSE,
+    ),
+    Field(
+        "dnssec",
+        "Whether a public zone is signed. Signing needs an active key-signing key, which a new zone cannot have.",
+        type="bool",
+        initial=False,
+    ),
+    TAGS,
+    PURGE_TAGS,
+    Option(
+        "force",
+        "Whether O(state=absent) also stops signing and deletes the zone's records and key-signing keys.",
+        type="bool",
+        default=False,
+    ),
+    Option(
+        "wait",
+        "Whether to wait until every change has reached all of Route 53's name servers.",
+        type="bool",
+        default=False,
+    ),
+)
+
+OUTPUTS = (
+    Output("name"),
+    Output("zone_id"),
+    Output("arn"),
+    Output("name_servers", type="list"),
+    Output("private_zone", type="bool", same_as="private"),
+    Output("vpc_id"),
+    Output("vpc_region"),
+)

@@ -1,0 +1,189 @@
+"""Reads hosted zones, in few calls: Route 53 allows an account five a second."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime
+from functools import partial
+from typing import Any, ClassVar
+
+from ansible.module_utils.common.dict_transformations import camel_dict_to_snake_dict
+
+from .._engine.errors import Busy, CloudError, Denied, Interrupted, NotFound
+from .._engine.graph import side_by_side
+from .._engine.values import State
+from .errors import ErrorTypes
+from .route53_fields import Vpc, in_order
+from .route53_names import bare
+from .route53_records import RecordSet, values
+from .service import AwsAdapter, Reply
+
+# INTERNAL_FAILURE is neither: the way out of it is to enable or disable signing once more.
+IS_SIGNED = {"SIGNING": True, "ACTION_NEEDED": True, "NOT_SIGNING": False, "DELETING": False}
+
+
+class Route53(AwsAdapter):
+    """A "summary" is the part of a zone's state that a listing gives."""
+
+    service = "route53"
+    error_types: ClassVar[ErrorTypes] = {
+        "NoSuchHostedZone": NotFound,
+        "NoSuchDelegationSet": NotFound,
+        "ConcurrentModification": Busy,
+    }
+
+    def write_once(self, operation: str, *, errors: ErrorTypes, **request: Any) -> Reply:
+        """Raises Conflict when the reply is lost, so that the caller looks before it tries again."""
+        return self.activity.write(operation, self._call(self.service, operation, request, errors), repeatable=False)
+
+    def summaries_named(self, name: str) -> list[State]:
+        # DNSName is where the listing starts, not a filter, so most of a large page would be other zones.
+        request = {"DNSName": name, "MaxItems": "10"}
+        summaries = []
+        while True:
+            page = self.read("ListHostedZonesByName", **request)
+            summaries += [summary(zone) for zone in page["HostedZones"] if zone["Name"] == name]
+            if page.get("NextDNSName") != name:
+                return summaries
+            request |= {"HostedZoneId": page["NextHostedZoneId"], "MaxItems": "100"}
+
+    def all_summaries(self) -> Iterator[State]:
+        request: dict[str, str] = {}
+        while True:
+            page = self.read("ListHostedZones", **request)
+            yield from map(summary, page["HostedZones"])
+            if not page.get("IsTruncated"):
+                return
+            request["Marker"] = page["NextMarker"]
+
+    def zone_with_id(self, zone_id: str) -> State | None:
+        try:
+            zone = self._details(zone_id)
+            tags, rest = side_by_side(partial(self._tags, zone_id), partial(self._by_type, zone))
+        except NotFound:
+            return None
+        return zone | tags | rest
+
+    def zone_from(self, listed: State) -> State | None:
+        """One round trip less than by id, since the summary says which calls are needed."""
+        try:
+            zone, tags, rest = side_by_side(
+                partial(self._details, listed["zone_id"]),
+                partial(self._tags, listed["zone_id"]),
+                partial(self._by_type, listed),
+            )
+        except NotFound:
+            return None
+        return zone | tags | rest
+
+    def those_on(self, vpcs: list[Vpc], private: list[State]) -> list[State]:
+        """Those of one name's private zones that are on any of the VPCs."""
+        ids = {zone["zone_id"] for zone in private}
+        holders = self._holders_by_vpc(vpcs, ids) if len(vpcs) < len(ids) else None
+        if holders is None:
+            attached = side_by_side(*(partial(self._vpcs_of, zone_id) for zone_id in ids))
+            holders = {each for each, its in zip(ids, attached, strict=True) if any(vpc in its for vpc in vpcs)}
+        return [zone for zone in private if zone["zone_id"] in holders]
+
+    def record_sets(self, zone_id: str, **start: str) -> Iterator[RecordSet]:
+        while True:
+            page = self.read("ListResourceRecordSets", HostedZoneId=zone_id, **start)
+            yield from page["ResourceRecordSets"]
+            if not page.get("IsTruncated"):
+                return
+            parts = ("RecordName", "RecordType", "RecordIdentifier")
+            start = {f"Start{part}": page[f"Next{part}"] for part in parts if f"Next{part}" in page}
+
+    def _holders_by_vpc(self, vpcs: list[Vpc], ids: set[str]) -> set[str] | None:
+        """None where asking about the VPCs does not settle it. It takes ec2:DescribeVpcs, which many roles lack."""
+        holders: set[str] = set()
+        for vpc in vpcs:
+            try:
+                page = self.read("ListHostedZonesByVPC", **as_sent(vpc))
+            except CloudError as error:
+                if _is_refusal(error):
+                    return None
+                raise
+            found = ids & {bare(zone["HostedZoneId"]) for zone in page["HostedZoneSummaries"]}
+            if not found and page.get("NextToken"):
+                return None
+            holders |= found
+        return holders
+
+    def _vpcs_of(self, zone_id: str) -> list[Vpc]:
+        try:
+            return list(self._details(zone_id)["vpcs"])
+        except NotFound:
+            return []
+
+    def _details(self, zone_id: str) -> State:
+        reply = self.read("GetHostedZone", Id=zone_id)
+        zone, delegation = summary(reply["HostedZone"]), reply.get("DelegationSet", {})
+        return zone | {
+            "arn": f"arn:{self.partition}:route53:::hostedzone/{zone['zone_id']}",
+            "vpcs": in_order([{"id": vpc["VPCId"], "region": vpc["VPCRegion"]} for vpc in reply.get("VPCs", [])]),
+            "delegation_set_id": bare(delegation.get("Id", "")) or None,
+            "name_servers": delegation.get("NameServers", []),
+        }
+
+    def _tags(self, zone_id: str) -> State:
+        try:
+            reply = self.read("ListTagsForResource", ResourceType="hostedzone", ResourceId=zone_id)
+        except Denied:
+            if "tags" in self.params:
+                raise
+            self.activity.warn("tags is null in the result, since ListTagsForResource is denied.")
+            return {"tags": None}
+        return {"tags": {tag["Key"]: tag.get("Value", "") for tag in reply["ResourceTagSet"].get("Tags", [])}}
+
+    def _by_type(self, zone: State) -> State:
+        if zone["private"]:
+            return {"name_servers": self._apex_name_servers(zone), "dnssec": False, "_dnssec": None}
+        try:
+            reply = self.read("GetDNSSEC", HostedZoneId=zone["zone_id"])
+        except CloudError as error:  # China and GovCloud have refused it to everyone.
+            if "dnssec" in self.params or not _is_refusal(error):
+                raise
+            return {"dnssec": None, "_dnssec": None}
+        details = {"status": _plain(reply["Status"]), "key_signing_keys": [*map(_plain, reply["KeySigningKeys"])]}
+        return {"dnssec": IS_SIGNED.get(reply["Status"]["ServeSignature"]), "_dnssec": details}
+
+    def _apex_name_servers(self, zone: State) -> list[str] | None:
+        """A private zone has no delegation set to name them."""
+        try:
+            sets = self.record_sets(zone["zone_id"], StartRecordName=zone["name"], StartRecordType="NS", MaxItems="1")
+            return [server.removesuffix(".") for server in values(next(sets, {}))]
+        except Denied:
+            self.activity.warn("name_servers is null in the result, since ListResourceRecordSets is denied.")
+            return None
+
+
+def summary(zone: Reply) -> State:
+    config = zone.get("Config", {})
+    return {
+        "zone_id": bare(zone["Id"]),
+        "name": zone["Name"],
+        "private": config.get("PrivateZone", False),
+        "comment": config.get("Comment", ""),
+        "_reference": zone.get("CallerReference", ""),
+        "_record_sets": zone.get("ResourceRecordSetCount", 0),
+        "_managed_by": zone.get("LinkedService", {}).get("ServicePrincipal"),
+    }
+
+
+def ids_of(zones: list[State]) -> str:
+    return ", ".join(sorted(zone["zone_id"] for zone in zones))
+
+
+def as_sent(vpc: Vpc) -> dict[str, str]:
+    return {"VPCId": vpc["id"], "VPCRegion": vpc["region"]}
+
+
+def _is_refusal(error: CloudError) -> bool:
+    """Route 53 will not answer this question, though it answers others."""
+    return error.code is not None and not isinstance(error, NotFound | Busy | Interrupted)
+
+
+def _plain(part: Reply) -> State:
+    text = {key: value.isoformat() if isinstance(value, datetime) else value for key, value in part.items()}
+    return dict(camel_dict_to_snake_dict(text))

@@ -1,0 +1,173 @@
+# Copyright: converge.cloud contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: route53_zone
+short_description: Manage an Amazon Route 53 hosted zone
+version_added: 1.0.0
+description:
+  - Creates, updates or deletes one public or private zone. An option that is left out keeps its value.
+  - The zone is the one with O(hosted_zone_id); or else the public zone named O(zone); or, if the task lists VPCs,
+    the private zone of that name that is on any of them. Two candidates are an error that lists both ids.
+  - Takes every option of C(amazon.aws.route53_zone) and returns every key that it does.
+notes:
+  - A zone is never replaced, since its name servers would change.
+  - A zone that holds records or key-signing keys is deleted only with O(force=true). The diff shows the first 50.
+  - Under an V(exists_) lifecycle the only private zone of a name is the match, even if it is on none of the VPCs.
+  - The task does not look VPCs up, so only the real run finds that one does not exist. The zone may by then have
+    been created on another of the listed VPCs; correct the task and run it again.
+  - When two machines create one public zone at once, the run that began later deletes its own zone and uses the
+    other. If two zones remain, the task fails with both ids.
+requirements:
+  - boto3
+author:
+  - converge.cloud contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - converge.cloud.attributes
+  - converge.cloud.attributes.aws
+  - converge.cloud.options.route53_zone
+seealso:
+  - module: converge.cloud.route53_zone_info
+"""
+
+EXAMPLES = r"""
+- name: Host a public zone
+  converge.cloud.route53_zone:
+    zone: example.com
+    comment: The shop
+    tags:
+      team: web
+  register: shop
+
+- name: Show the name servers to give the registrar
+  ansible.builtin.debug:
+    var: shop.name_servers
+
+- name: Host a private zone on exactly these VPCs, and wait until it answers
+  converge.cloud.route53_zone:
+    zone: corp.example.com
+    vpcs:
+      - id: vpc-0a1b2c3d4e5f60001
+        region: us-east-1
+      - id: vpc-0a1b2c3d4e5f60003
+        region: eu-west-1
+    purge_vpcs: true
+    wait: true
+  register: corp
+
+- name: Attach one more VPC to that zone
+  converge.cloud.route53_zone:
+    hosted_zone_id: "{{ corp.zone_id }}"
+    vpc_id: vpc-0a1b2c3d4e5f60002
+    vpc_region: us-east-1
+
+- name: Look a zone up without ever creating it
+  converge.cloud.route53_zone:
+    zone: example.com
+    lifecycle: exists_and_warn_if_changes
+
+- name: Delete a zone with all its records
+  converge.cloud.route53_zone:
+    zone: staging.example.com
+    state: absent
+    force: true
+"""
+
+RETURN = r"""
+name:
+  description: The zone's name as Route 53 keeps it, in lower case and with a trailing dot.
+  returned: success
+  type: str
+  sample: corp.example.com.
+zone_id:
+  description: The zone's id, without a prefix.
+  returned: when the zone exists or has just been deleted
+  type: str
+  sample: Z0123456789ABCDEFGHIJ
+arn:
+  description: The zone's ARN.
+  returned: when the zone exists
+  type: str
+  sample: arn:aws:route53:::hostedzone/Z0123456789ABCDEFGHIJ
+name_servers:
+  description: The zone's name servers, without trailing dots. Null for a private zone whose records may not be read.
+  returned: when the zone exists
+  type: list
+  elements: str
+private:
+  description: Whether the zone is private.
+  returned: when the zone exists
+  type: bool
+private_zone:
+  description: The same as RV(private).
+  returned: when the zone exists
+  type: bool
+vpcs:
+  description: The C(id) and C(region) of each of the zone's VPCs, those that the task lists first.
+  returned: when the zone exists
+  type: list
+  elements: dict
+  sample: [{id: vpc-0a1b2c3d4e5f60001, region: us-east-1}]
+vpc_id:
+  description: The id of the first of RV(vpcs), or null for a public zone.
+  returned: when the zone exists
+  type: str
+vpc_region:
+  description: The region of the first of RV(vpcs), or null for a public zone.
+  returned: when the zone exists
+  type: str
+comment:
+  description: The comment, which may be empty.
+  returned: when the zone exists
+  type: str
+delegation_set_id:
+  description: The id of the zone's reusable delegation set, or null.
+  returned: when the zone exists
+  type: str
+dnssec:
+  description: The signing C(status) and the C(key_signing_keys). Null for a private zone, or if they may not be read.
+  returned: when the zone exists
+  type: dict
+  sample:
+    status: {serve_signature: SIGNING}
+    key_signing_keys: [{name: main, status: ACTIVE, key_tag: 12345, ds_record: 12345 13 2 0A1B}]
+tags:
+  description: All of the zone's tags, or null if they may not be read.
+  returned: when the zone exists
+  type: dict
+result:
+  description: The keys above once more, as in C(amazon.aws.route53_zone). After O(state=absent), a sentence.
+  returned: success
+  type: raw
+plan:
+  description:
+    - The C(kind) and C(name), the C(status) as found, the C(action) made or planned, its C(changes), and the
+      C(unresolved) references to things that do not exist yet.
+  returned: always
+  type: dict
+  sample:
+    kind: route53_zone
+    name: example.com.
+    status: differs
+    action: update
+    changes: [{field: comment, before: "", after: The shop, forces_replacement: false}]
+    unresolved: []
+error:
+  description: The C(code) and C(message) of the cloud's refusal.
+  returned: on a failure for which the cloud gave them
+  type: dict
+"""
+
+from ..module_utils._aws.route53_zone import Route53Zone
+from ..module_utils._task.module import run_module
+from ..module_utils._task.operation import Manage
+
+
+def main() -> None:
+    run_module(Manage(Route53Zone))
+
+
+if __name__ == "__main__":
+    main()
