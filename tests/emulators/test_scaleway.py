@@ -7,7 +7,7 @@ from scaleway import Client, ScalewayException
 from scaleway.lb.v1 import AclAction, AclSpec, LbV1ZonedAPI
 
 from converge_sandbox import scaleway as demo
-from tests.emulators.scaleway_client import FRONTEND, LB, RULE, Api
+from tests.support.scaleway_client import FRONTEND, LB, RULE, Api
 
 MISSING = "00000000-0000-4000-8000-000000000000"
 BACKEND = {

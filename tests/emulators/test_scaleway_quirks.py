@@ -3,7 +3,7 @@
 import pytest
 
 from converge_sandbox.scaleway import SITE_CERTIFICATE_ID, SITE_NEXT_CERTIFICATE_ID, TCP_BACKEND_ID
-from tests.emulators.scaleway_client import FRONTEND, LB, RULE, Api
+from tests.support.scaleway_client import FRONTEND, LB, RULE, Api
 
 CERTIFICATES = [SITE_CERTIFICATE_ID, SITE_NEXT_CERTIFICATE_ID]
 HOSTS = ["192.0.2.7", "2001:db8::7"]

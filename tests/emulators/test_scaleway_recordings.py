@@ -6,8 +6,8 @@ import re
 import pytest
 
 from converge_sandbox.scaleway.fields import UUID
-from tests.emulators.scaleway_client import Api
 from tests.support.recordings import recording
+from tests.support.scaleway_client import Api
 
 SCENARIOS = [
     "acl-lifecycle",
