@@ -1,0 +1,194 @@
+"""A frontend's access rules: their options, their one spelling, and how they travel."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from ipaddress import ip_network
+from typing import Any
+
+from .._engine.compare import as_set
+from .._engine.fields import Field, Option
+from .._engine.values import holds_unknown, is_unknown
+from .transport import sdk
+
+Rule = dict[str, Any]
+
+MOST_RULES = 300
+NO_FILTER = "acl_http_filter_none"
+HEADER_FILTER = "http_header_match"
+HTTP_FILTERS = ("path_begin", "path_end", "regex", HEADER_FILTER)
+UNCONDITIONAL = {
+    "ip_subnet": [],
+    "ips_edge_services": False,
+    "http_filter": NO_FILTER,
+    "http_filter_value": [],
+    "http_filter_option": None,
+    "invert": False,
+}
+
+
+def _subnets(texts: list[str]) -> list[str]:
+    return as_set([text if is_unknown(text) else _subnet(text) for text in texts])
+
+
+def _subnet(text: str) -> str:
+    """Scaleway drops the prefix length from a single address."""
+    try:
+        network = ip_network(str(text), strict=False)
+    except ValueError:
+        raise ValueError(f"must hold IP addresses or CIDR blocks, not {text!r}") from None
+    return str(network.network_address if network.num_addresses == 1 else network)
+
+
+def _checked_action(action: Rule) -> Rule:
+    if not holds_unknown(action) and (action["type"] == "redirect") != ("redirect" in action):
+        raise ValueError("must have a redirect when its type is redirect, and only then")
+    return action
+
+
+def _checked_match(match: Rule) -> Rule:
+    http_filter, values = match.get("http_filter", NO_FILTER), match.get("http_filter_value")
+    if http_filter == NO_FILTER and values:
+        raise ValueError("has http_filter_value without http_filter, so it would match every request")
+    if http_filter == HEADER_FILTER and not match.get("http_filter_option"):
+        raise ValueError(f"needs the header's name as http_filter_option for {HEADER_FILTER}")
+    if http_filter in HTTP_FILTERS and http_filter != HEADER_FILTER and not values:
+        raise ValueError(f"needs http_filter_value for {http_filter}")
+    return match
+
+
+def _in_order(rules: list[Rule]) -> list[Rule]:
+    """The API lists rules by age, so in a pasted list only the indexes tell the order."""
+    if not holds_unknown(rules):
+        indexes = [rule["index"] for rule in rules if "index" in rule]
+        if len(indexes) == len(rules):
+            rules = sorted(rules, key=lambda rule: rule["index"])
+        elif indexes != sorted(indexes):
+            raise ValueError("has indexes that go against its order; give every rule an index, or none")
+    return [rule if holds_unknown(rule) else _completed(rule) for rule in rules]
+
+
+def _completed(rule: Rule) -> Rule:
+    redirect = rule["action"].get("redirect")
+    match = {key: (rule.get("match") or {}).get(key) or default for key, default in UNCONDITIONAL.items()}
+    return {
+        "name": rule["name"],
+        "description": rule.get("description") or "",
+        "action": {
+            "type": rule["action"]["type"],
+            "redirect": redirect and redirect | {"code": redirect.get("code") or 302},
+        },
+        "match": None if match == UNCONDITIONAL else match,
+    }
+
+
+def canonical(rule: Rule) -> Rule:
+    """The same for a rule as it was sent and as it is read back."""
+    if holds_unknown(rule) or not (match := rule["match"]):
+        return rule
+    subnets = _subnets(match["ip_subnet"])
+    values = [] if match["http_filter"] == NO_FILTER else as_set(match["http_filter_value"])
+    # A rule without addresses reads back with 0.0.0.0/0.
+    respelled = {"ip_subnet": [] if subnets == ["0.0.0.0/0"] else subnets, "http_filter_value": values}
+    return _completed(rule | {"match": match | respelled})
+
+
+def _brief(value: Any) -> Any:
+    """Without what is not set, so that a diff shows what a rule does."""
+    if isinstance(value, dict):
+        return {key: _brief(item) for key, item in value.items() if item and item != NO_FILTER}
+    return value
+
+
+def filters_on_http(rule: Rule) -> bool:
+    match = rule.get("match") if isinstance(rule, dict) else None
+    return isinstance(match, dict) and match.get("http_filter") in HTTP_FILTERS
+
+
+def from_api(acls: Iterable[Any]) -> list[Rule]:
+    return [canonical(_completed(_rule(acl))) for acl in sorted(acls, key=lambda acl: acl.index)]
+
+
+def _rule(acl: Any) -> Rule:
+    redirect = acl.action.redirect
+    return {
+        "name": acl.name,
+        "description": acl.description,
+        "action": {
+            "type": str(acl.action.type_),
+            "redirect": redirect and {"type": str(redirect.type_), "target": redirect.target, "code": redirect.code},
+        },
+        "match": acl.match and vars(acl.match) | {"http_filter": str(acl.match.http_filter)},
+    }
+
+
+def to_api(rules: Iterable[Rule]) -> list[Any]:
+    return [_spec(rule, index) for index, rule in enumerate(rules, 1)]
+
+
+def _spec(rule: Rule, index: int) -> Any:
+    types, redirect = sdk(), rule["action"]["redirect"]
+    action = types.AclAction(
+        type_=rule["action"]["type"],
+        redirect=redirect
+        and types.AclActionRedirect(type_=redirect["type"], target=redirect["target"], code=redirect["code"]),
+    )
+    match = rule["match"] and types.AclMatch(**rule["match"])
+    return types.AclSpec(name=rule["name"], description=rule["description"], index=index, action=action, match=match)
+
+
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError("must not be empty")
+    return text
+
+
+REDIRECT = (
+    Option("type", "Whether the target is a URL or a scheme.", required=True, choices=("location", "scheme")),
+    Option("target", "The URL, or a scheme such as V(https).", required=True, parse=_filled),
+    Option("code", "The HTTP status, 302 when left out.", type="int", choices=(301, 302, 303, 307, 308)),
+)
+ACTION = (
+    Option("type", "What happens to the traffic.", required=True, choices=("allow", "deny", "redirect")),
+    Option("redirect", "Where to, for the type V(redirect).", type="dict", options=REDIRECT),
+)
+MATCH = (
+    Option(
+        "ip_subnet",
+        "The clients' addresses or CIDR blocks, in any order. None is the same as V(0.0.0.0/0).",
+        type="list",
+        elements="str",
+        limits=(0, 60),
+        parse=_subnets,
+    ),
+    Option("ips_edge_services", "Whether to match the addresses of Edge Services.", type="bool"),
+    Option("http_filter", "What to look at in a request. Needs an HTTP backend.", choices=(NO_FILTER, *HTTP_FILTERS)),
+    Option("http_filter_value", "The values to look for, in any order.", type="list", elements="str"),
+    Option("http_filter_option", f"The header's name, for V({HEADER_FILTER})."),
+    Option("invert", "Whether the rule applies to what does not match.", type="bool"),
+)
+ACLS = Field(
+    "acls",
+    """The access rules, replaced whole. V([]) removes them all.
+
+    The first rule that matches decides, and traffic that matches none is allowed.""",
+    type="list",
+    elements="dict",
+    options=(
+        Option("name", "The rule's name.", required=True, parse=_filled),
+        Option("description", "Free text.", verbatim=True),
+        Option("action", "What the rule does.", type="dict", options=ACTION, required=True, parse=_checked_action),
+        Option(
+            "match", "What it applies to; everything, if left out.", type="dict", options=MATCH, parse=_checked_match
+        ),
+        Option("index", "Sets the order if every rule has one. The numbers themselves are not kept.", type="int"),
+        *(
+            Option(name, "Ignored, so that a rule can be pasted from the API.", type="raw")
+            for name in ("id", "frontend", "created_at", "updated_at")
+        ),
+    ),
+    limits=(0, MOST_RULES),
+    parse=_in_order,
+    initial=[],
+    normalise=lambda rules: [_brief(canonical(rule)) for rule in rules],
+)

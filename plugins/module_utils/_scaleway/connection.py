@@ -1,0 +1,128 @@
+"""Connects to Scaleway with scaleway.scaleway's options."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from .._engine.cloud import Cloud
+from .._engine.errors import InvalidInput, Unauthenticated
+from .._engine.fields import Option
+from .._engine.parse import matching
+from .._engine.values import Params
+from .profiles import default_path, read_profile
+from .references import UUID, ZONE
+from .transport import load_balancer_api
+
+
+def _secret_key(text: str) -> str:
+    if text and not re.fullmatch(UUID, text):
+        raise ValueError("must be a UUID; the key that starts with SCW is the access key")
+    return text
+
+
+OPTIONS = (
+    Option("access_key", "The access key. Optional, as the API takes only the secret key.", env=("SCW_ACCESS_KEY",)),
+    Option(
+        "secret_key",
+        """The secret key.
+
+        The credentials all come from one place, the first of these that has any: the task, the defaults of
+        C(group/converge.cloud.scaleway), those of C(group/scaleway.scaleway.scaleway), the environment, and the
+        configuration file.""",
+        env=("SCW_SECRET_KEY",),
+        secret=True,
+        parse=_secret_key,
+    ),
+    Option(
+        "profile",
+        """A profile in the configuration file; failing this and the variable, the file's C(active_profile).
+
+        A profile named here comes before the environment, whose keys it never uses. An unknown one is an error.""",
+        env=("SCW_PROFILE",),
+    ),
+    Option(
+        "config_file",
+        """The configuration file; failing this and the variable, C(scw/config.yaml) under E(XDG_CONFIG_HOME) or
+        C(~/.config). A file named here comes before the environment.""",
+        type="path",
+        env=("SCW_CONFIG_PATH",),
+    ),
+    Option(
+        "zone",
+        """The zone, such as V(fr-par-1); failing this and the variable, the profile's C(default_zone).
+
+        An id written as C(zone/id) overrides the variable and the profile, and must agree with this option.""",
+        env=("SCW_DEFAULT_ZONE",),
+        parse=matching(f"({ZONE})?", "a zone such as fr-par-1"),
+    ),
+    Option(
+        "project_id",
+        "The project in which load balancers are listed and looked up by name.",
+        env=("SCW_DEFAULT_PROJECT_ID",),
+        parse=matching(f"({UUID})?", "a UUID"),
+    ),
+    Option(
+        "organization_id",
+        "The organization in which load balancers are listed and looked up by name.",
+        env=("SCW_DEFAULT_ORGANIZATION_ID",),
+        parse=matching(f"({UUID})?", "a UUID"),
+    ),
+    Option(
+        "api_url",
+        "Another endpoint than Scaleway's own.",
+        env=("SCW_API_URL",),
+        parse=matching(r"(https?://[^\s?#]+)?", "a URL that starts with https:// or http://"),
+    ),
+    Option("api_allow_insecure", "Whether to skip verifying the TLS certificate.", type="bool", default=False),
+    Option("user_agent", "Replaces the SDK's C(User-Agent) header.", parse=matching("[ -~]*", "one line of ASCII")),
+)
+ACCOUNT = ("project_id", "organization_id")
+
+
+class ScalewayConnection:
+    def __init__(self, settings: Params, request_timeout: float) -> None:
+        if "access_key" in settings and "secret_key" not in settings:
+            raise InvalidInput(
+                "access_key is set without secret_key",
+                advice="Credentials are never mixed: give both in the same place.",
+            )
+        if "secret_key" not in settings:
+            raise Unauthenticated(
+                "no Scaleway credentials were found",
+                advice="Set secret_key, or a profile that has one, or SCW_SECRET_KEY.",
+            )
+        self.api = load_balancer_api(settings, request_timeout)
+        self._secret_key: str = settings["secret_key"]
+
+    def secrets(self) -> list[str]:
+        return [self._secret_key]
+
+
+class Scaleway(Cloud[ScalewayConnection]):
+    def settings(self, params: Params) -> Params:
+        """Adds the profile: below the environment, unless the task itself names it or its file."""
+        ambient = super().settings(params)
+        own = {name: ambient[name] for name in self.choose(params)}
+        profile = own.pop("profile", None)
+        ambient.pop("profile", None)
+        pinned = bool(profile) or "config_file" in own
+        name = profile or os.environ.get("SCW_PROFILE", "").strip()
+        path = Path(ambient.get("config_file") or default_path())
+        stored = read_profile(self.options, path, name, must_exist=pinned or name not in ("", "default"))
+        if not pinned:
+            return self.choose(ambient, stored)
+        if "secret_key" in stored:  # The environment's project goes with the environment's keys.
+            ambient = {option: value for option, value in ambient.items() if option not in ACCOUNT}
+        return self.choose(own, stored, ambient)
+
+
+SCALEWAY = Scaleway(
+    name="scaleway",
+    options=OPTIONS,
+    credentials=("access_key", "secret_key", "profile"),
+    endpoint="api_url",
+    peer_groups=("scaleway.scaleway.scaleway",),
+    connect=ScalewayConnection,
+)

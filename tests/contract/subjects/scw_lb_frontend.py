@@ -1,0 +1,100 @@
+from hypothesis import strategies as st
+
+from converge_sandbox.scaleway import (
+    LB_ID,
+    SITE_CERTIFICATE_ID,
+    SITE_NEXT_CERTIFICATE_ID,
+    WEB_BACKEND_ID,
+    WEB_NEXT_BACKEND_ID,
+    ZONE,
+)
+from tests.contract import subject
+from tests.support.scaleway_client import LB, Api
+
+SETTINGS = (
+    "name",
+    "inbound_port",
+    "timeout_client",
+    "enable_http3",
+    "enable_access_logs",
+    "connection_rate_limit",
+)
+OFFICE = {"name": "office", "action": {"type": "allow"}, "match": {"ip_subnet": ["192.0.2.7/32", "198.51.100.0/24"]}}
+OFFICE_AS_STORED = OFFICE | {"index": 4, "match": {"ip_subnet": ["198.51.100.0/24", "192.0.2.7"], "invert": "no"}}
+ADMIN = {
+    "name": "admin",
+    "action": {"type": "deny"},
+    "match": {"http_filter": "path_begin", "http_filter_value": ["/admin"]},
+}
+TO_HTTPS = {"name": "tls", "action": {"type": "redirect", "redirect": {"type": "scheme", "target": "https"}}}
+
+
+def settings_of(frontend):
+    """As a PUT takes them."""
+    references = {"backend_id": frontend["backend"]["id"], "certificate_ids": sorted(frontend["certificate_ids"])}
+    return {name: frontend[name] for name in SETTINGS} | references
+
+
+def read(sandbox):
+    api, found = Api(sandbox), []
+    for frontend in api.ok("GET", f"{LB}/frontends", page_size=100)["frontends"]:
+        acls = api.ok("GET", f"/frontends/{frontend['id']}/acls", page_size=100)["acls"]
+        acls.sort(key=lambda acl: acl["index"])
+        rules = [{key: acl[key] for key in ("name", "description", "action", "match")} for acl in acls]
+        found.append(settings_of(frontend) | {"acls": rules, "acl_names": [rule["name"] for rule in rules]})
+    return found
+
+
+def tamper(sandbox):
+    api = Api(sandbox)
+    for frontend in api.ok("GET", f"{LB}/frontends")["frontends"]:
+        api.ok("PUT", f"/frontends/{frontend['id']}", settings_of(frontend) | {"timeout_client": 7000})
+
+
+KEPT = {"name": "www", "inbound_port": 443, "certificate_ids": [SITE_CERTIFICATE_ID], "connection_rate_limit": 50}
+
+SUBJECT = subject.Subject(
+    module="scw_lb_frontend",
+    identity={"lb": "demo", "name": "www"},
+    settings={
+        "backend": "web",
+        "inbound_port": 443,
+        "timeout_client": "30s",
+        "certificate_ids": [SITE_CERTIFICATE_ID],
+        "enable_access_logs": True,
+        "connection_rate_limit": 50,
+        "acls": [OFFICE, ADMIN],
+    },
+    stored=KEPT | {"backend_id": WEB_BACKEND_ID, "timeout_client": 30000, "acl_names": ["office", "admin"]},
+    respelled={
+        "lb": f"{ZONE}/{LB_ID}",
+        "name": "www\n",
+        "backend": WEB_BACKEND_ID.upper(),
+        "inbound_port": "443",
+        "timeout_client": 30000,
+        "certificate_ids": f"{ZONE}/{SITE_CERTIFICATE_ID}",
+        "enable_access_logs": "yes",
+        "acls": [ADMIN | {"index": 9}, OFFICE_AS_STORED],
+    },
+    update={"backend": "web-next", "timeout_client": "1m", "acls": [ADMIN, TO_HTTPS]},
+    stored_after_update=KEPT
+    | {"backend_id": WEB_NEXT_BACKEND_ID, "timeout_client": 60000, "acl_names": ["admin", "tls"]},
+    dangling={"backend": "gone"},
+    info={"lb": "demo"},
+    read=read,
+    tamper=tamper,
+    tasks=st.fixed_dictionaries(
+        {},
+        optional={
+            "backend": st.sampled_from(["web", WEB_NEXT_BACKEND_ID, "tcp"]),
+            "inbound_port": st.sampled_from([443, "8443", 80]),
+            "timeout_client": st.sampled_from([0, "30s", 30000, "1m30s"]),
+            "certificate_ids": st.lists(st.sampled_from([SITE_CERTIFICATE_ID, SITE_NEXT_CERTIFICATE_ID]), max_size=2),
+            "enable_http3": st.booleans(),
+            "enable_access_logs": st.booleans(),
+            "connection_rate_limit": st.sampled_from([0, 50]),
+            "acls": st.lists(st.sampled_from([OFFICE, ADMIN, TO_HTTPS]), max_size=3),
+            "wait": st.booleans(),
+        },
+    ),
+)
