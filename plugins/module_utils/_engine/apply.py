@@ -76,6 +76,9 @@ def _verified(resource: Resource[Any], written: Plan) -> State | None:
             raise Conflict("it was created by someone else at the same time, with other settings")
         if left.before and left.after and spent >= SECONDS_TO_SHOW_A_CHANGE:
             break
+    unplanned = left.action is Action.UPDATE and any(change not in written.changes for change in left.changes)
+    if unplanned and resource.seconds_to_appear:
+        raise Conflict("it has changes that the read behind the plan did not show yet")
     pending = "; ".join(map(str, left.changes)) if left.before and left.after else f"the {left.action}"
     finding = f"the cloud accepted the write, but its reads do not show it: still to be seen is {pending}"
     if not resource.seconds_to_appear:
