@@ -9,6 +9,7 @@ from typing import Any
 from .._engine.compare import as_set
 from .._engine.fields import Field, Option
 from .._engine.values import holds_unknown, is_unknown
+from .references import not_empty
 from .transport import sdk
 
 Rule = dict[str, Any]
@@ -38,6 +39,13 @@ def _subnet(text: str) -> str:
     except ValueError:
         raise ValueError(f"must hold IP addresses or CIDR blocks, not {text!r}") from None
     return str(network.network_address if network.num_addresses == 1 else network)
+
+
+def _redirect_code(code: int) -> int:
+    """Not a list of choices, for which Ansible would refuse the null of a pasted rule."""
+    if code not in (301, 302, 303, 307, 308):
+        raise ValueError(f"must be 301, 302, 303, 307 or 308, not {code}")
+    return code
 
 
 def _checked_action(action: Rule) -> Rule:
@@ -137,16 +145,10 @@ def _spec(rule: Rule, index: int) -> Any:
     return types.AclSpec(name=rule["name"], description=rule["description"], index=index, action=action, match=match)
 
 
-def _filled(text: str) -> str:
-    if not text:
-        raise ValueError("must not be empty")
-    return text
-
-
 REDIRECT = (
     Option("type", "Whether the target is a URL or a scheme.", required=True, choices=("location", "scheme")),
-    Option("target", "The URL, or a scheme such as V(https).", required=True, parse=_filled),
-    Option("code", "The HTTP status, 302 when left out.", type="int", choices=(301, 302, 303, 307, 308)),
+    Option("target", "The URL, or a scheme such as V(https).", required=True, parse=not_empty),
+    Option("code", "The HTTP status: 301, 302, 303, 307 or 308. 302 when left out.", type="int", parse=_redirect_code),
 )
 ACTION = (
     Option("type", "What happens to the traffic.", required=True, choices=("allow", "deny", "redirect")),
@@ -175,7 +177,7 @@ ACLS = Field(
     type="list",
     elements="dict",
     options=(
-        Option("name", "The rule's name.", required=True, parse=_filled),
+        Option("name", "The rule's name.", required=True, parse=not_empty),
         Option("description", "Free text.", verbatim=True),
         Option("action", "What the rule does.", type="dict", options=ACTION, required=True, parse=_checked_action),
         Option(

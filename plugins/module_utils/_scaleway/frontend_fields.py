@@ -11,7 +11,7 @@ from .._engine.fields import Field, OnChange, Option, Output
 from .._engine.plan import Plan
 from .._engine.values import State
 from .acls import ACLS
-from .references import id_only, name_or_id
+from .references import id_only, name_or_id, not_empty
 
 MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
 DURATION_PART = r"([0-9]+(?:\.[0-9]+)?) ?(ms|s|m|h) ?"
@@ -29,18 +29,12 @@ def milliseconds(value: Any) -> int:
     return int(total)
 
 
-def frontend_name(text: str) -> str:
-    if not text:  # The SDK would invent one.
-        raise ValueError("must not be empty")
-    return text
-
-
 OPTIONS = (
     Field(
         "name",
         "The frontend's exact name. Needed, with O(lb), unless O(frontend_id) is given.",
         identity=True,
-        parse=frontend_name,
+        parse=not_empty,
         on_change=OnChange.REFUSE,
     ),
     Option("frontend_id", "The id, or C(zone/id), of a frontend that exists.", identity=True, parse=id_only),

@@ -8,17 +8,18 @@ from functools import partial
 from typing import Any
 
 from .._engine.activity import Activity
-from .._engine.errors import CloudError, Conflict, ConvergeError, InvalidInput, NotFound, Refused
+from .._engine.errors import CloudError, Conflict, InvalidInput, NotFound, Refused
 from .._engine.fields import Option
 from .._engine.graph import side_by_side
 from .._engine.plan import Action, Plan
 from .._engine.resource import Listing, Resource
 from .._engine.values import UNKNOWN, Params, State, is_unknown
 from . import acls
+from .acl_writes import replace_rules, set_first_rules
 from .connection import ScalewayConnection
-from .frontend_fields import OPTIONS, OUTPUTS, SETTINGS, frontend_name, to_api
+from .frontend_fields import OPTIONS, OUTPUTS, SETTINGS, to_api
 from .load_balancer import OUT_OF_SERVICE, LoadBalancerAdapter, require_in_service
-from .references import id_only, is_id, name_or_id
+from .references import id_only, is_id, name_or_id, not_empty
 
 MOST_FRONTENDS = 300
 
@@ -89,14 +90,7 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
                 self._await_effect(plan.new)
             raise
         if plan.new["acls"]:
-            # No call makes a frontend with its rules, so they follow at once, with no wait in between.
-            try:
-                self._write_rules(frontend.id, plan.new["acls"])
-            except Conflict:
-                raise
-            except ConvergeError as error:
-                error.add_note(self._withdraw(frontend.id, plan.new))
-                raise
+            set_first_rules(self, plan.new | {"id": frontend.id})
         self._await_effect(plan.new)
 
     def update(self, plan: Plan) -> None:
@@ -104,11 +98,11 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
         # Rules go first, so that a new port or backend is never open under the old ones, unless they need the backend.
         rules_last = plan.old["_backend_protocol"] != "http" and any(map(acls.filters_on_http, plan.new["acls"]))
         if plan.changed("acls") and not rules_last:
-            self._replace_rules(plan)
+            replace_rules(self, plan.old, plan.new["acls"])
         if plan.changed(*SETTINGS):
             self._write_settings("UpdateFrontend", plan, frontend_id=plan.old["id"])
         if plan.changed("acls") and rules_last:
-            self._replace_rules(plan)
+            replace_rules(self, plan.old, plan.new["acls"])
         self._await_effect(plan.new)
 
     def delete(self, plan: Plan) -> None:
@@ -134,7 +128,7 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
 
     def claims(self, state: State) -> set[str]:
         lb = self.lb_id or self.params.get("lb", UNKNOWN)
-        claims = {self._name_claim(lb, state.get("name") or UNKNOWN)}
+        claims = {f"the frontend {state.get('name') or UNKNOWN} of the load balancer {lb} in {self.zone}"}
         if port := state.get("inbound_port"):
             claims.add(self._port_claim(lb, port))
         return {claim for claim in claims if not is_unknown(claim)}
@@ -145,11 +139,8 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
     def identity(self) -> State:
         return {"name": self.params.get("name"), "zone": self.zone if self.activity.calls else self.params.get("zone")}
 
-    def _name_claim(self, lb: str, name: str) -> str:
-        return f"the frontend {name} of the load balancer {lb} in {self.params.get('zone') or self.zone}"
-
     def _port_claim(self, lb: str, port: int) -> str:
-        return f"port {port} of the load balancer {lb} in {self.params.get('zone') or self.zone}"
+        return f"port {port} of the load balancer {lb} in {self.zone}"
 
     # References.
 
@@ -191,8 +182,10 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
             raise Refused(f"the load balancer {self.lb.name} is being deleted")
         if plan.changed(*SETTINGS):
             _check_certificates_port(plan.new)
-        protocol = (self.backend and self.backend.forward_protocol) if plan.changed("backend") else None
-        is_tcp = (protocol if plan.changed("backend") else plan.old["_backend_protocol"]) == "tcp"
+        if plan.changed("backend"):
+            is_tcp = self.backend and self.backend.forward_protocol == "tcp"
+        else:
+            is_tcp = plan.old["_backend_protocol"] == "tcp"
         filtering = [rule["name"] for rule in plan.new["acls"] if acls.filters_on_http(rule)]
         if is_tcp and filtering and plan.changed("backend", "acls"):
             raise Refused(
@@ -265,45 +258,6 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
             _is_twin(other, plan) or other.inbound_port == plan.new["inbound_port"] for other in self._siblings(plan)
         )
 
-    def _write_rules(self, frontend_id: str, rules: list[acls.Rule]) -> None:
-        try:
-            self.write("SetAcls", frontend_id=frontend_id, acls=acls.to_api(rules))
-        except NotFound as error:
-            raise Conflict(f"SetAcls failed: {error.message}", code=error.code) from error
-
-    def _replace_rules(self, plan: Plan) -> None:
-        try:
-            self._write_rules(plan.old["id"], plan.new["acls"])
-        except CloudError as error:
-            if type(error) is CloudError:
-                error.add_note(self._restore_rules(plan.old))
-            elif not plan.old["acls"]:
-                error.add_note("Until its acls are set, the frontend is open to everyone.")
-            raise
-
-    def _restore_rules(self, old: State) -> str:
-        """SetAcls may not be atomic: it may have removed the old rules before it refused a new one."""
-        try:
-            if self.rules_of(old["id"]) != old["acls"]:
-                self._write_rules(old["id"], old["acls"])
-        except ConvergeError as error:
-            return f"The frontend may have lost its acls, and they could not be put back ({error})"
-        return "The frontend has the acls that it had before."
-
-    def _withdraw(self, frontend_id: str, new: State) -> str:
-        """A frontend that was meant to keep someone out must not stay open."""
-        if all(rule["action"]["type"] != "deny" for rule in new["acls"]):
-            return "The frontend exists without its acls; run the task again to set them."
-        try:
-            with suppress(NotFound):
-                self.write("DeleteFrontend", frontend_id=frontend_id)
-        except ConvergeError as error:
-            return (
-                f"Port {new['inbound_port']} may be open to everyone until the task is run again: "
-                f"the new frontend could not be deleted either ({error})"
-            )
-        return "The new frontend was deleted again, so that it does not stay open without its acls."
-
 
 def _is_twin(other: Any, plan: Plan) -> bool:
     """Whether a rival has just created this very frontend. Our own create is then refused, and planned again."""
@@ -328,7 +282,7 @@ class LbFrontends(LoadBalancerAdapter, Listing[ScalewayConnection]):
             aliases=("lb_id",),
             parse=name_or_id,
         ),
-        Option("name", "Only the frontends with this exact name.", parse=frontend_name),
+        Option("name", "Only the frontends with this exact name.", parse=not_empty),
         Option("frontend_id", "Only the frontend with this id or C(zone/id).", parse=id_only),
     )
 

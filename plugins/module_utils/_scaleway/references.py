@@ -25,10 +25,14 @@ def id_only(text: str) -> str:
     return text.lower()
 
 
-def name_or_id(text: str) -> str:
+def not_empty(text: str) -> str:
     if not text:
-        raise ValueError("must be a name or an id, and is empty")
-    return id_only(text) if re.fullmatch(rf"(.*/)?{UUID}", text) else text
+        raise ValueError("must not be empty")
+    return text
+
+
+def name_or_id(text: str) -> str:
+    return id_only(text) if re.fullmatch(rf"(.*/)?{UUID}", text) else not_empty(text)
 
 
 def bare(reference: str) -> str:

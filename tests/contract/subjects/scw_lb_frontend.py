@@ -9,48 +9,9 @@ from converge_sandbox.scaleway import (
     ZONE,
 )
 from tests.contract import subject
-from tests.support.scaleway_client import LB, Api
+from tests.resources.scw_support import ADMIN, OFFICE, TO_HTTPS, read, tamper
 
-SETTINGS = (
-    "name",
-    "inbound_port",
-    "timeout_client",
-    "enable_http3",
-    "enable_access_logs",
-    "connection_rate_limit",
-)
-OFFICE = {"name": "office", "action": {"type": "allow"}, "match": {"ip_subnet": ["192.0.2.7/32", "198.51.100.0/24"]}}
 OFFICE_AS_STORED = OFFICE | {"index": 4, "match": {"ip_subnet": ["198.51.100.0/24", "192.0.2.7"], "invert": "no"}}
-ADMIN = {
-    "name": "admin",
-    "action": {"type": "deny"},
-    "match": {"http_filter": "path_begin", "http_filter_value": ["/admin"]},
-}
-TO_HTTPS = {"name": "tls", "action": {"type": "redirect", "redirect": {"type": "scheme", "target": "https"}}}
-
-
-def settings_of(frontend):
-    """As a PUT takes them."""
-    references = {"backend_id": frontend["backend"]["id"], "certificate_ids": sorted(frontend["certificate_ids"])}
-    return {name: frontend[name] for name in SETTINGS} | references
-
-
-def read(sandbox):
-    api, found = Api(sandbox), []
-    for frontend in api.ok("GET", f"{LB}/frontends", page_size=100)["frontends"]:
-        acls = api.ok("GET", f"/frontends/{frontend['id']}/acls", page_size=100)["acls"]
-        acls.sort(key=lambda acl: acl["index"])
-        rules = [{key: acl[key] for key in ("name", "description", "action", "match")} for acl in acls]
-        found.append(settings_of(frontend) | {"acls": rules, "acl_names": [rule["name"] for rule in rules]})
-    return found
-
-
-def tamper(sandbox):
-    api = Api(sandbox)
-    for frontend in api.ok("GET", f"{LB}/frontends")["frontends"]:
-        api.ok("PUT", f"/frontends/{frontend['id']}", settings_of(frontend) | {"timeout_client": 7000})
-
-
 KEPT = {"name": "www", "inbound_port": 443, "certificate_ids": [SITE_CERTIFICATE_ID], "connection_rate_limit": 50}
 
 SUBJECT = subject.Subject(

@@ -1,0 +1,102 @@
+"""What the Scaleway tests share: a plain frontend, its neighbours, and an endpoint that is not Scaleway."""
+
+import threading
+from contextlib import contextmanager
+
+from werkzeug import Request
+from werkzeug.serving import make_server
+
+from converge_sandbox.sandbox import QuietHandler
+from tests.support.scaleway_client import LB, Api
+
+MODULE, INFO = "scw_lb_frontend", "scw_lb_frontend_info"
+NAMED = {"lb": "demo", "name": "www"}
+WWW = NAMED | {"backend": "web", "inbound_port": 443}
+DENY = {"name": "closed", "action": {"type": "deny"}}
+NOBODY = "0badc0de-0000-4000-8000-000000000000"
+SETTINGS = (
+    "name",
+    "inbound_port",
+    "timeout_client",
+    "enable_http3",
+    "enable_access_logs",
+    "connection_rate_limit",
+)
+OFFICE = {"name": "office", "action": {"type": "allow"}, "match": {"ip_subnet": ["192.0.2.7/32", "198.51.100.0/24"]}}
+ADMIN = {
+    "name": "admin",
+    "action": {"type": "deny"},
+    "match": {"http_filter": "path_begin", "http_filter_value": ["/admin"]},
+}
+TO_HTTPS = {"name": "tls", "action": {"type": "redirect", "redirect": {"type": "scheme", "target": "https"}}}
+
+
+def settings_of(frontend):
+    """As a PUT takes them."""
+    references = {"backend_id": frontend["backend"]["id"], "certificate_ids": sorted(frontend["certificate_ids"])}
+    return {name: frontend[name] for name in SETTINGS} | references
+
+
+def read(sandbox):
+    api, found = Api(sandbox), []
+    for frontend in api.ok("GET", f"{LB}/frontends", page_size=100)["frontends"]:
+        acls = api.ok("GET", f"/frontends/{frontend['id']}/acls", page_size=100)["acls"]
+        acls.sort(key=lambda acl: acl["index"])
+        rules = [{key: acl[key] for key in ("name", "description", "action", "match")} for acl in acls]
+        found.append(settings_of(frontend) | {"acls": rules, "acl_names": [rule["name"] for rule in rules]})
+    return found
+
+
+def tamper(sandbox):
+    api = Api(sandbox)
+    for frontend in api.ok("GET", f"{LB}/frontends")["frontends"]:
+        api.ok("PUT", f"/frontends/{frontend['id']}", settings_of(frontend) | {"timeout_client": 7000})
+
+
+def stored(sandbox):
+    """The demo load balancer's only frontend."""
+    [frontend] = read(sandbox)
+    return frontend
+
+
+def set_quirks(sandbox, quirks):
+    for name, value in quirks.items():
+        setattr(sandbox.scaleway.quirks, name, value)
+
+
+def add_backend(api, lb_id, name):
+    backend = {
+        "name": name,
+        "forward_protocol": "http",
+        "forward_port": 80,
+        "forward_port_algorithm": "first",
+        "sticky_sessions": "none",
+        "health_check": {"port": 80},
+    }
+    return api.ok("POST", f"/lbs/{lb_id}/backends", backend)["id"]
+
+
+def add_lb(sandbox, name, zone="fr-par-1"):
+    """The ids of a new, ready load balancer and of its backend `web`."""
+    api = Api(sandbox, zone)
+    lb_id = api.ok("POST", "/lbs", {"name": name, "type": "LB-S"})["id"]
+    sandbox.scaleway.set_lb_status("ready", lb_id)
+    return lb_id, add_backend(api, lb_id, "web")
+
+
+@contextmanager
+def endpoint(reply, **server_options):
+    """The URL of a loopback server that always answers `reply`, and the headers of each request to it."""
+    seen = []
+
+    @Request.application
+    def application(request):
+        seen.append(dict(request.headers))
+        return reply
+
+    server = make_server("127.0.0.1", 0, application, threaded=True, request_handler=QuietHandler, **server_options)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    try:
+        yield f"{'https' if server.ssl_context else 'http'}://127.0.0.1:{server.port}", seen
+    finally:
+        server.shutdown()

@@ -1,0 +1,176 @@
+"""A frontend's access rules."""
+
+import pytest
+
+from ansible_collections.converge.cloud.plugins.module_utils._scaleway import acls, frontend_fields
+from ansible_collections.converge.cloud.plugins.module_utils._scaleway.transport import sdk
+from converge_sandbox.scaleway import TCP_BACKEND_ID
+from tests.resources.scw_support import ADMIN, DENY, MODULE, NAMED, OFFICE, TO_HTTPS, WWW, read, set_quirks, stored
+from tests.support.recordings import recording
+from tests.support.scaleway_client import Api
+
+BY_HOST = {"http_filter": "http_header_match", "http_filter_option": "Host", "http_filter_value": ["b.test", "a.test"]}
+REDIRECT = TO_HTTPS["action"]["redirect"]
+EVERY_KIND = [
+    OFFICE,
+    ADMIN,
+    TO_HTTPS,
+    DENY | {"name": "v6", "match": {"ip_subnet": ["2001:DB8:0::1/128", "10.0.0.9/8"], "invert": True}},
+    DENY | {"name": "host", "description": " as typed ", "match": BY_HOST},
+    DENY | {"name": "edge", "match": {"ips_edge_services": True}},
+    DENY | {"name": "everyone", "match": {"ip_subnet": ["0.0.0.0/0"]}},
+    DENY | {"name": "empty", "match": {}},
+    DENY | {"match": None},
+]
+
+
+@pytest.mark.parametrize(
+    "quirks",
+    [
+        {},
+        {"default_redirect_code_shown": True, "ipv6_host_prefix_dropped": False, "subnets_reordered": True},
+        {"null_subnets": "empty", "null_match_filled": True, "equal_indexes_refused": True},
+        {"null_subnets": "kept", "null_match_filled": True, "set_acls_keeps_ids": True, "default_page_size": 4},
+    ],
+)
+def test_rules_settle_however_they_are_read_back(task, sandbox, quirks):
+    set_quirks(sandbox, quirks)
+    for rules in (EVERY_KIND, EVERY_KIND[::-1]):
+        result = task.converge(MODULE, **WWW, acls=rules)
+        assert stored(sandbox)["acl_names"] == [rule["name"] for rule in rules]
+    assert not task(MODULE, **NAMED, acls=result["acls"])["changed"]
+
+
+def test_a_rule_is_stored_as_it_was_meant(task, sandbox):
+    task(MODULE, **WWW, acls=EVERY_KIND)
+    rules = {rule["name"]: rule for rule in stored(sandbox)["acls"]}
+    assert rules["tls"]["action"]["redirect"] == {"type": "scheme", "target": "https", "code": 302}
+    assert (rules["v6"]["match"]["ip_subnet"], rules["v6"]["match"]["invert"]) == (["10.0.0.0/8", "2001:db8::1"], True)
+    assert rules["host"]["match"].items() >= BY_HOST.items()
+    assert rules["host"]["description"] == " as typed "
+    assert rules["edge"]["match"]["ips_edge_services"]
+    assert rules["closed"]["match"] is None
+
+
+def test_rules_made_by_hand_are_read_kept_and_can_be_pasted(task, sandbox):
+    api = Api(sandbox)
+    path = api.frontend() + "/acls"
+    for rule in (DENY | {"index": 40}, TO_HTTPS | {"index": 7}, DENY | {"name": "host", "index": 0, "match": BY_HOST}):
+        api.ok("POST", path, rule)
+    result = task.converge(MODULE, **NAMED, timeout_client="9s")
+    assert result.writes == ["UpdateFrontend"]
+    host, _tls, closed = result["acls"]
+    assert (host["match"]["http_filter_option"], closed["match"]) == ("Host", None)
+    assert not task(MODULE, **NAMED, acls=api.ok("GET", path)["acls"])["changed"]
+
+
+def test_a_change_of_rules_is_one_write_with_a_brief_diff(task, sandbox):
+    task(MODULE, **WWW, acls=[DENY, ADMIN])
+    result = task.converge(MODULE, **NAMED, acls=[])
+    assert (result.writes, result.changes) == (["SetAcls"], {"acls": ([DENY, ADMIN], [])})
+    assert stored(sandbox)["acls"] == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ([{"action": {"type": "deny"}}], "name"),
+        ([DENY | {"name": ""}], "acls[0].name must not be empty"),
+        ([DENY | {"action": {"type": "drop"}}], "allow, deny, redirect"),
+        ([DENY | {"action": {"type": "redirect"}}], "acls[0].action must have a redirect"),
+        ([DENY | {"action": TO_HTTPS["action"] | {"type": "deny"}}], "acls[0].action must have a redirect"),
+        ([DENY | {"action": {"type": "redirect", "redirect": REDIRECT | {"code": 304}}}], "307 or 308, not 304"),
+        ([DENY, DENY | {"match": {"ip_subnet": ["10.0.0.256"]}}], "acls[1].match.ip_subnet must hold IP addresses"),
+        ([DENY | {"match": {"ip_subnet": [f"10.0.0.{host}" for host in range(61)]}}], "at most 60 entries"),
+        ([DENY | {"match": {"ip_subnets": ["10.0.0.1"]}}], "ip_subnets"),
+        ([DENY | {"match": {"http_filter_value": ["/admin"]}}], "would match every request"),
+        ([DENY | {"match": {"http_filter": "regex"}}], "needs http_filter_value"),
+        ([DENY | {"match": BY_HOST | {"http_filter_option": None}}], "the header's name"),
+        ([DENY | {"index": 2}, ADMIN, OFFICE | {"index": 1}], "give every rule an index, or none"),
+        ([DENY] * 301, "at most 300 entries"),
+    ],
+)
+def test_bad_rules_are_refused(task, rules, words):
+    assert words in task.refused(MODULE, **WWW, acls=rules)
+
+
+def test_the_limit_on_rules_is_for_the_whole_load_balancer(task, sandbox):
+    api = Api(sandbox)
+    rules = [DENY | {"index": index} for index in range(299)]
+    api.ok("PUT", api.frontend(name="other", inbound_port=1) + "/acls", {"acls": rules})
+    assert "would have 301 acls" in task.refused(MODULE, **WWW, acls=[OFFICE, DENY])
+    assert task(MODULE, **WWW, acls=[DENY])["changed"]
+
+
+@pytest.mark.parametrize("blocked", [True, False])
+def test_http_filters_and_a_tcp_backend_never_meet(task, sandbox, blocked):
+    sandbox.scaleway.quirks.http_acls_block_tcp_backend = blocked
+    assert "http_filter: admin" in task.refused(MODULE, **WWW | {"backend": "tcp"}, acls=[OFFICE, ADMIN])
+    task(MODULE, **WWW, acls=[ADMIN])
+    assert "http_filter: admin" in task.refused(MODULE, **NAMED, backend="tcp")
+    assert task.converge(MODULE, **NAMED, backend="tcp", acls=[OFFICE]).writes == ["SetAcls", "UpdateFrontend"]
+    assert stored(sandbox)["backend_id"] == TCP_BACKEND_ID
+    assert "http_filter: admin" in task.refused(MODULE, **NAMED, acls=[ADMIN])
+    assert task.converge(MODULE, **NAMED, backend="web", acls=[ADMIN]).writes == ["UpdateFrontend", "SetAcls"]
+
+
+def test_a_new_frontends_rules_are_the_very_next_request(task):
+    calls = task(MODULE, **WWW, acls=[DENY]).calls
+    assert calls[calls.index("CreateFrontend") + 1] == "SetAcls"
+
+
+@pytest.mark.parametrize(
+    ("rules", "denied", "left", "words"),
+    [
+        ([OFFICE, DENY], ["SetAcls"], 0, "deleted again, so that it does not stay open"),
+        ([OFFICE, DENY], ["SetAcls", "DeleteFrontend"], 1, "Port 443 may be open to everyone"),
+        ([TO_HTTPS], ["SetAcls"], 1, "exists without its acls"),
+    ],
+)
+def test_a_new_frontend_does_not_stay_open_unnoticed(task, sandbox, rules, denied, left, words):
+    for operation in denied:
+        sandbox.traffic.inject("denied", operation)
+    result = task.attempt(MODULE, **WWW, acls=rules)
+    assert (result["failed"], result["changed"], len(read(sandbox))) == (True, True, left)
+    assert words in result["msg"]
+    assert "Already done: CreateFrontend" in result["msg"]
+    task.converge(MODULE, **WWW, acls=rules)
+    assert len(stored(sandbox)["acls"]) == len(rules)
+
+
+@pytest.mark.parametrize("atomic", [True, False])
+def test_refused_rules_leave_the_old_ones(task, sandbox, atomic):
+    task(MODULE, **WWW, acls=[DENY])
+    set_quirks(sandbox, {"set_acls_atomic": atomic, "max_acls": 1})
+    result = task.attempt(MODULE, **NAMED, acls=[OFFICE, DENY])
+    assert "has the acls that it had before" in result["msg"]
+    assert (result["changed"], stored(sandbox)["acl_names"]) == (not atomic, ["closed"])
+
+
+def recorded(scenario, key):
+    """Each object of one kind that the real API returned, alone or in a list."""
+    for exchange in recording(f"scaleway/{scenario}")["exchanges"]:
+        if exchange["status"] == 200 and key in exchange["path"].split("/")[-2:]:
+            reply = exchange["response"]
+            if key in reply or not exchange["path"].endswith("acls") or key == "acls":
+                yield from reply.get(key, [reply])
+
+
+@pytest.mark.parametrize("scenario", ["frontend-lifecycle", "frontend-certificate", "frontend-two-certificates-2022"])
+def test_recorded_frontends_are_read(scenario):
+    frontends = list(recorded(scenario, "frontends"))
+    assert frontends
+    for frontend in frontends:
+        state = frontend_fields.from_api(sdk().marshalling.unmarshal_Frontend(frontend))
+        assert (state["lb"], state["backend"]) == (frontend["lb"]["id"], frontend["backend"]["id"])
+        assert state["timeout_client"] == frontend["timeout_client"]
+        assert state["certificate_ids"] == sorted(frontend["certificate_ids"])
+        assert state["connection_rate_limit"] == (frontend.get("connection_rate_limit") or 0)
+
+
+@pytest.mark.parametrize("scenario", ["acl-lifecycle", "acl-redirect", "frontend-acl-list"])
+def test_a_recorded_rule_reads_as_it_does_when_pasted(task, scenario):
+    rules = list(recorded(scenario, "acls"))
+    assert rules
+    as_read = acls.from_api(map(sdk().marshalling.unmarshal_Acl, rules))
+    assert task(MODULE, **WWW, acls=rules)["acls"] == as_read
