@@ -76,13 +76,20 @@ class Route53(AwsAdapter):
             return None
         return zone | tags | rest
 
+    def confirmed(self, listed: State) -> State | None:
+        """None for a zone that a listing still shows after its deletion."""
+        try:
+            return self._details(listed["zone_id"])
+        except NotFound:
+            return None
+
     def those_on(self, vpcs: list[Vpc], private: list[State]) -> list[State]:
         """Those of one name's private zones that are on any of the VPCs."""
         ids = {zone["zone_id"] for zone in private}
         holders = self._holders_by_vpc(vpcs, ids) if len(vpcs) < len(ids) else None
         if holders is None:
-            attached = side_by_side(*(partial(self._vpcs_of, zone_id) for zone_id in ids))
-            holders = {each for each, its in zip(ids, attached, strict=True) if any(vpc in its for vpc in vpcs)}
+            zones = side_by_side(*(partial(self.confirmed, zone) for zone in private))
+            holders = {zone["zone_id"] for zone in zones if zone and any(vpc in zone["vpcs"] for vpc in vpcs)}
         return [zone for zone in private if zone["zone_id"] in holders]
 
     def record_sets(self, zone_id: str, **start: str) -> Iterator[RecordSet]:
@@ -104,17 +111,11 @@ class Route53(AwsAdapter):
                 if _is_refusal(error):
                     return None
                 raise
-            found = ids & {bare(zone["HostedZoneId"]) for zone in page["HostedZoneSummaries"]}
+            found = ids & {bare(zone["HostedZoneId"]) for zone in page.get("HostedZoneSummaries", [])}
             if not found and page.get("NextToken"):
                 return None
             holders |= found
         return holders
-
-    def _vpcs_of(self, zone_id: str) -> list[Vpc]:
-        try:
-            return list(self._details(zone_id)["vpcs"])
-        except NotFound:
-            return []
 
     def _details(self, zone_id: str) -> State:
         reply = self.read("GetHostedZone", Id=zone_id)
@@ -145,7 +146,8 @@ class Route53(AwsAdapter):
             if "dnssec" in self.params or not _is_refusal(error):
                 raise
             return {"dnssec": None, "_dnssec": None}
-        details = {"status": _plain(reply["Status"]), "key_signing_keys": [*map(_plain, reply["KeySigningKeys"])]}
+        keys = [_plain(key) for key in reply.get("KeySigningKeys", [])]
+        details = {"status": _plain(reply["Status"]), "key_signing_keys": keys}
         return {"dnssec": IS_SIGNED.get(reply["Status"]["ServeSignature"]), "_dnssec": details}
 
     def _apex_name_servers(self, zone: State) -> list[str] | None:

@@ -144,8 +144,8 @@ class ZoneWriter:
         """
         standing = [ours]
         for _spent in self._deadline.attempts(SECONDS_TO_SEE_A_RIVAL):
-            listed = self.api.summaries_named(ours["name"])
-            rivals = [zone for zone in listed if not zone["private"] and zone["zone_id"] != ours["zone_id"]]
+            others = [zone for zone in self.api.summaries_named(ours["name"]) if zone["zone_id"] != ours["zone_id"]]
+            rivals = [zone for zone in others if not zone["private"] and self.api.confirmed(zone)]
             if standing and min([ours, *rivals], key=_rank) is not ours:
                 self._give_way(ours, rivals)
                 standing = []

@@ -205,12 +205,13 @@ class Route53Zone(Route53, AwsResource):
         return zone
 
     def _only(self, candidates: list[State], kind: str) -> State | None:
-        if len(candidates) > 1:
+        live = candidates if len(candidates) < 2 else list(islice(filter(self.confirmed, candidates), 2))
+        if len(live) > 1:
             raise Refused(
                 f"{len(candidates)} {kind} have this name: {ids_of(candidates)}",
                 advice="Set hosted_zone_id to the one that you mean.",
             )
-        return self.zone_from(candidates[0]) if candidates else None
+        return self.zone_from(live[0]) if live else None
 
     def _wait(self) -> None:
         self.writer.wait()

@@ -1,35 +1,22 @@
 from hypothesis import strategies as st
 
 from tests.contract import subject
-from tests.support.aws_clients import client
-
-A = {"id": "vpc-0a1b2c3d4e5f60001", "region": "us-east-1"}
-B = {"id": "vpc-0a1b2c3d4e5f60002", "region": "us-east-1"}
-C = {"id": "vpc-0a1b2c3d4e5f60003", "region": "eu-west-1"}
+from tests.support.zones import A, B, C, Zones
 
 
 def read(sandbox):
-    route53 = client(sandbox, "route53")
-    zones = []
-    for zone in route53.list_hosted_zones()["HostedZones"]:
-        zone_id = zone["Id"].removeprefix("/hostedzone/")
-        vpcs = route53.get_hosted_zone(Id=zone_id).get("VPCs", [])
-        tags = route53.list_tags_for_resource(ResourceType="hostedzone", ResourceId=zone_id)["ResourceTagSet"]
-        zones.append(
-            {
-                "Name": zone["Name"],
-                **zone["Config"],
-                "VPCs": sorted(vpc["VPCId"] for vpc in vpcs),
-                "Tags": {tag["Key"]: tag["Value"] for tag in tags.get("Tags", [])},
-            }
-        )
-    return zones
+    zones = Zones(sandbox)
+    stored = [(zone_id, zones.api.get_hosted_zone(Id=zone_id)["HostedZone"]) for zone_id in zones.ids()]
+    return [
+        {"Name": zone["Name"], **zone["Config"], "VPCs": zones.vpcs(zone_id), "Tags": zones.tags(zone_id)}
+        for zone_id, zone in stored
+    ]
 
 
 def tamper(sandbox):
-    route53 = client(sandbox, "route53")
-    for zone in route53.list_hosted_zones()["HostedZones"]:
-        route53.update_hosted_zone_comment(Id=zone["Id"], Comment="by hand")
+    zones = Zones(sandbox)
+    for zone_id in zones.ids():
+        zones.api.update_hosted_zone_comment(Id=zone_id, Comment="by hand")
 
 
 SUBJECT = subject.Subject(
@@ -40,12 +27,12 @@ SUBJECT = subject.Subject(
         "Name": "corp.example.com.",
         "PrivateZone": True,
         "Comment": "internal",
-        "VPCs": [A["id"], B["id"]],
+        "VPCs": [A, B],
         "Tags": {"team": "billing", "tier": "1"},
     },
     respelled={"zone": "Corp.Example.COM.\n", "vpcs": [B, {"id": A["id"]}, A], "tags": {"tier": 1, "team": "billing"}},
     update={"vpcs": [A, C], "comment": "shared", "tags": {"team": "shipping"}},
-    stored_after_update={"Comment": "shared", "VPCs": [A["id"], C["id"]], "Tags": {"team": "shipping"}},
+    stored_after_update={"Comment": "shared", "VPCs": [A, C], "Tags": {"team": "shipping"}},
     info={},
     read=read,
     tamper=tamper,

@@ -1,0 +1,26 @@
+import re
+import subprocess
+import threading
+
+import pytest
+
+from tests.support.playbooks import BIN
+from tests.support.zones import Zones
+
+
+@pytest.fixture
+def zones(sandbox):
+    return Zones(sandbox)
+
+
+@pytest.fixture(scope="session")
+def moto_url(running_sandbox):
+    """moto as it comes, which is what most users try the modules on."""
+    command = [BIN / "moto_server", "--host", "127.0.0.1", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(url[0] for line in server.stderr if (url := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            threading.Thread(target=server.stderr.read, daemon=True).start()  # A full pipe would stall the server.
+            yield url
+        finally:
+            server.kill()
