@@ -211,3 +211,8 @@ def test_tls_is_verified_unless_the_task_says_otherwise(task, recwarn):
         assert seen == []
         assert task(INFO, api_url=url, api_allow_insecure=True)["frontends"] == []
     assert not [warning for warning in recwarn if "Unverified" in str(warning.message)]
+
+
+def test_a_missing_certificate_bundle_is_named(task, monkeypatch, closed_url):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "no-such-bundle.pem")
+    assert "no-such-bundle.pem" in task.refused(INFO, api_url=closed_url.replace("http", "https"))

@@ -35,6 +35,8 @@ def translated(url: str) -> Iterator[None]:
         raise Unreachable(
             f"cannot connect to {url}: {reason}", advice="Check api_url, and the network or proxy."
         ) from error
+    except OSError as error:  # A certificate bundle that cannot be read.
+        raise InvalidInput(str(error), advice="Check REQUESTS_CA_BUNDLE.") from error
 
 
 def check_reply(reply: Any) -> None:
