@@ -16,6 +16,7 @@ build_ignore:
   - Makefile
   - constraints.txt
   - converge_sandbox
+  - demo
   - dist
   - hatch_build.py
   - pyproject.toml

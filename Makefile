@@ -1,0 +1,39 @@
+PYTHON ?= python3
+VENV := .venv
+export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
+
+.PHONY: demo test faults terraform lint bench
+
+# Watch five resources be planned, created, left alone, updated and deleted, on loopback.
+demo: $(VENV)/with-sandbox
+	$(VENV)/bin/converge-sandbox sh demo/run.sh
+
+test: $(VENV)/with-test
+	$(VENV)/bin/pytest -q -n auto --dist worksteal
+
+# Every fault at every request of every write.
+faults: $(VENV)/with-test
+	$(VENV)/bin/pytest -q -n auto --dist worksteal tests/faults
+
+# The real Terraform providers against the sandbox. Needs micromamba, and 1.5 GB under .cache.
+terraform: $(VENV)/with-test
+	.ci/install-tofu
+	$(VENV)/bin/pytest -q tests/terraform
+
+lint: $(VENV)/with-test $(VENV)/with-lint
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/ansible-lint --offline </dev/null
+
+bench: $(VENV)/with-sandbox
+	$(VENV)/bin/python -m tests.benchmarks $(BENCH)
+
+$(VENV)/bin/python:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+# Installs the checkout with the sandbox and one more extra.
+$(VENV)/with-%: pyproject.toml constraints.txt | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[sandbox,$*]'
+	touch $@

@@ -1,0 +1,18 @@
+#!/bin/sh
+# Takes five kinds of resource through their life. `make demo` runs this inside converge-sandbox.
+set -eu
+cd "$(dirname "$0")/.."
+export ANSIBLE_LOCALHOST_WARNING=false ANSIBLE_INVENTORY_UNPARSED_WARNING=false
+
+act() {
+    printf '\n\n######## %s\n' "$1"
+    shift
+    echo "\$ ansible-playbook --diff $*"
+    ansible-playbook --diff "$@"
+}
+
+act "1. Dry run on an empty account" demo/resources.yml --check
+act "2. Create" demo/resources.yml
+act "3. Run again: nothing changes" demo/resources.yml
+act "4. Update in place" demo/resources.yml -e edition=2
+act "5. Delete" demo/teardown.yml
