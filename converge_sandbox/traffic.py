@@ -45,7 +45,8 @@ class Traffic:
         self.calls: list[Call] = []
         self._injections: list[Injection] = []
         self._first_replies: dict[tuple[str, bytes], Response] = {}
-        self._lock = threading.Lock()
+        self._under_way = 0
+        self._lock = threading.Condition()
 
     @property
     def writes(self) -> list[Call]:
@@ -64,7 +65,22 @@ class Traffic:
             self._injections.append(injection)
         return injection
 
+    def drain(self) -> None:
+        """Waits for the requests under way, whose clients may be long gone."""
+        with self._lock:
+            self._lock.wait_for(lambda: not self._under_way)
+
     def relay(self, emulator: Emulator, request: Request) -> Response:
+        with self._lock:
+            self._under_way += 1
+        try:
+            return self._relay(emulator, request)
+        finally:
+            with self._lock:
+                self._under_way -= 1
+                self._lock.notify_all()
+
+    def _relay(self, emulator: Emulator, request: Request) -> Response:
         call = emulator.identify(request)
         with self._lock:
             self.calls.append(call)

@@ -41,3 +41,9 @@ def sandbox(running_sandbox):
 @pytest.fixture
 def task(sandbox):
     return Tasks(sandbox)
+
+
+def pytest_terminal_summary(terminalreporter):
+    properties = [pair for report in terminalreporter.stats.get("passed", []) for pair in report.user_properties]
+    if points := sum(count for name, count in properties if name == "fault_points"):
+        terminalreporter.write_line(f"{points} fault points run")

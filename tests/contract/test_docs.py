@@ -1,0 +1,23 @@
+"""Each module's hand-written prose against its declarations."""
+
+from importlib import import_module
+
+import yaml
+
+from tests.support.tasks import operation_of
+
+
+def test_return_documents_exactly_the_results_keys_and_types(subject, task):
+    module = import_module(f"ansible_collections.converge.cloud.plugins.modules.{subject.module}")
+    documented = yaml.safe_load(module.RETURN)
+    result = task(subject.module, **subject.created)
+    assert documented.keys() - {"error"} == result.keys() - {"changed", "diff", "warnings"}
+    for key in documented.keys() & result.keys():
+        if result[key] is not None and documented[key]["type"] not in ("raw", "complex"):
+            assert type(result[key]).__name__ == documented[key]["type"], key
+
+
+def test_a_reference_can_name_every_field_of_the_result(subject, task):
+    result = task(subject.module, **subject.created)
+    known = set(operation_of(subject.module).kind.result_keys())
+    assert known == result.keys() - {"changed", "diff", "warnings", "plan", "result"}
