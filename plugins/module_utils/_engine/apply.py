@@ -32,7 +32,7 @@ def apply(resource: Resource[Any], outcome: Outcome) -> None:
                 raise
             current = replace(outcome) if resource.activity.wrote else outcome
             review(resource, current)
-            if current.action is Action.REPLACE:
+            if current.action is Action.REPLACE or (resource.activity.unresolved and current.action is not Action.NONE):
                 raise
     outcome.state = current.state
 
