@@ -1,0 +1,198 @@
+"""The callback converge.cloud.plan, through ansible-playbook."""
+
+import json
+import re
+
+from tests.support.aws_clients import client
+from tests.support.playbooks import play
+
+ENABLED = {"ANSIBLE_CALLBACKS_ENABLED": "converge.cloud.plan"}
+
+DRY_RUN = """
+- name: Queues
+  hosts: all
+  gather_facts: false
+  serial: 1
+  collections: [converge.cloud]
+  tasks:
+    - sqs_queue: {name: new}
+      notify: follow up
+    - converge.cloud.sqs_queue: {name: new, region: eu-west-3}
+    - converge.cloud.sqs_queue: {name: "{{ item }}"}
+      loop: [old, not-this-one, classified-item]
+      when: item != 'not-this-one'
+      no_log: "{{ item is search('classified') }}"
+    - name: A classified task
+      converge.cloud.stack: {resources: {classified: {sqs_queue: {name: classified}}}}
+      no_log: true
+    - converge.cloud.stack:
+        resources:
+          doomed: {sqs_queue: {name: doomed, state: absent}}
+          theirs: {sqs_queue: {name: theirs, delay_seconds: 1, lifecycle: exists_and_warn_if_changes}}
+    - converge.cloud.sqs_queue: {name: ignored, lifecycle: ignore}
+    - converge.cloud.sqs_queue: {name: never}
+      when: false
+  handlers:
+    - name: follow up
+      converge.cloud.sqs_queue: {name: old, visibility_timeout: 60}
+- name: Nothing of ours
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - stack:
+      check_mode: false
+"""
+NAMESAKE_MODULE = """#!/bin/sh
+echo '{"plan": {"kind": "sqs_queue", "name": "foreign", "action": "delete"}}'
+"""
+
+REAL_RUN = """
+- name: Writes
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - converge.cloud.sqs_queue: {name: excused}
+      failed_when: false
+    - converge.cloud.stack:
+        resources:
+          first: {sqs_queue: {name: denied}}
+          second: {sqs_queue: {name: waiting}, depends_on: first}
+      ignore_errors: true
+    - converge.cloud.sqs_queue: {name: retried}
+      register: attempt
+      until: attempt is not failed and attempt is not changed
+      delay: 0
+    - converge.cloud.sqs_queue: {name: rehearsed}
+      check_mode: true
+    - converge.cloud.sqs_queue: {name: rehearsed}
+      failed_when: true
+      ignore_errors: true
+    - name: Bad entry
+      converge.cloud.stack: {resources: {odd: {bucket: {}}}}
+      ignore_errors: true
+    - name: In the background
+      converge.cloud.sqs_queue: {name: background}
+      async: 60
+      poll: 0
+      register: job
+- name: Later
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - async_status: {jid: "{{ job.ansible_job_id }}"}
+      register: status
+      until: status is finished
+      retries: 100
+      delay: 0.3
+"""
+
+ONE_UPDATE = """
+- name: Shop
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - converge.cloud.stack:
+        resources:
+          main: {sqs_queue: {name: orders, visibility_timeout: 120}}
+"""
+
+
+def run(folder, text, *arguments, env=ENABLED):
+    (folder / "play.yml").write_text(text)
+    output = play("play.yml", *arguments, env=env, cwd=folder)
+    assert "DEPRECATION" not in output and "Failure using method" not in output, output
+    return output
+
+
+def reports(output):
+    """Each report's lines, by the name of its play."""
+    sections = re.findall(r"^PLAN \[(.*)\] \*+\n((?:.+\n)+)", output, re.MULTILINE)
+    named = {name: [line.strip() for line in text.splitlines()] for name, text in sections}
+    assert len(named) == len(sections), "a play was reported twice"
+    return named
+
+
+def test_a_dry_run_on_two_hosts_is_one_plan_without_what_is_hidden_or_foreign(sandbox, tmp_path):
+    for name in ("old", "doomed", "theirs"):
+        client(sandbox, "sqs").create_queue(QueueName=name)
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library" / "stack").write_text(NAMESAKE_MODULE)
+    file = tmp_path / "new folder" / "plan.json"
+
+    output = run(
+        tmp_path, DRY_RUN, "--check", "-i", "a,b", "-c", "local", env=ENABLED | {"CONVERGE_PLAN_FILE": str(file)}
+    )
+
+    assert reports(output) == {
+        "Queues": [
+            "+ sqs_queue new (region us-east-1): create planned",
+            "+ sqs_queue new (region eu-west-3): create planned",
+            "~ sqs_queue old: update (visibility_timeout) planned",
+            "- sqs_queue doomed: delete planned",
+            "sqs_queue theirs: differs, left alone",
+            "sqs_queue ignored: ignored, left alone",
+            "2 to create, 1 to update, 0 to replace, 1 to delete",
+            "Not in these totals: 2 tasks hidden by no_log",
+        ]
+    }
+    assert "classified" not in file.read_text()
+    assert json.loads(file.read_text())["summary"]["hidden_tasks"] == 2
+
+
+def test_a_real_run_tells_what_was_done_from_what_was_not(sandbox, tmp_path):
+    sandbox.traffic.inject("denied", "CreateQueue", times=3)
+    env = {"CONVERGE_PLAN_FILE": "plan.json", "ANSIBLE_ASYNC_DIR": str(tmp_path)}
+
+    output = run(tmp_path, REAL_RUN, env=ENABLED | env)
+
+    assert reports(output) == {
+        "Writes": [
+            "! sqs_queue excused: create failed",
+            "! sqs_queue denied: create failed",
+            "! sqs_queue waiting: create not started",
+            "+ sqs_queue retried: create done",
+            "+ sqs_queue rehearsed: create done",
+            "! stack odd: failed",
+            "! sqs_queue In the background: with no result yet",
+            "2 to create, 0 to update, 0 to replace, 0 to delete",
+            "Not in these totals: 3 failed, 1 not started, 1 with no result yet",
+        ],
+        "Later": ["+ sqs_queue background: create done", "1 to create, 0 to update, 0 to replace, 0 to delete"],
+    }
+    saved = json.loads((tmp_path / "plan.json").read_text())
+    existing = {url.rpartition("/")[2] for url in client(sandbox, "sqs").list_queues()["QueueUrls"]}
+    assert {line["name"] for line in saved["resources"] if line["outcome"] == "done"} == existing
+    assert (saved["summary"]["to_create"], saved["summary"]["unknown"]) == (3, 0)
+
+
+def test_the_file_keeps_its_format(sandbox, tmp_path):
+    client(sandbox, "sqs").create_queue(QueueName="orders")
+    (tmp_path / "ansible.cfg").write_text(
+        "[defaults]\ncallbacks_enabled = converge.cloud.plan\n[callback_converge_plan]\nfile = plan.json\n"
+    )
+
+    run(tmp_path, ONE_UPDATE, "--check", env={})
+
+    writes = {"to_create": 0, "to_update": 1, "to_replace": 0, "to_delete": 0}
+    summary = writes | {"unchanged": 0, "failed": 0, "not_started": 0, "unknown": 0, "hidden_tasks": 0}
+    assert json.loads((tmp_path / "plan.json").read_text()) == {
+        "format_version": 1,
+        "complete": True,
+        "summary": summary,
+        "resources": [
+            {
+                "kind": "sqs_queue",
+                "name": "orders",
+                "place": {"region": "us-east-1", "queue_arn": "arn:aws:sqs:us-east-1:123456789012:orders"},
+                "entry": "main",
+                "status": "differs",
+                "action": "update",
+                "outcome": "planned",
+                "changes": [{"field": "visibility_timeout", "before": 30, "after": 120, "forces_replacement": False}],
+                "unresolved": [],
+                "msg": None,
+            }
+        ],
+        "plays": [{"name": "Shop", "summary": summary}],
+    }
+    assert {path.name for path in tmp_path.iterdir()} == {"ansible.cfg", "play.yml", "plan.json"}
