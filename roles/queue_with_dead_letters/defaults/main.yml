@@ -1,0 +1,7 @@
+---
+queue_with_dead_letters_state: present
+queue_with_dead_letters_fifo: false
+queue_with_dead_letters_max_receive_count: 5
+queue_with_dead_letters_dead_letter_retention_period: 1209600
+queue_with_dead_letters_senders: []
+queue_with_dead_letters_sender_arns: []

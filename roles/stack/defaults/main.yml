@@ -1,0 +1,3 @@
+---
+stack_mode: plan
+stack_state: present

@@ -1,0 +1,52 @@
+---
+argument_specs:
+  main:
+    short_description: Plan a stack, apply it, or check it for drift
+    version_added: 1.0.0
+    description:
+      - Runs M(converge.cloud.stack) once, on the controller, with the variables of the play's first host.
+      - Publishes C(stack_summary) and the plan's id with M(ansible.builtin.set_stats), and sets C(stack_result).
+    author: converge.cloud contributors (!UNKNOWN)
+    options:
+      stack_resources:
+        description: The entries by id, as for M(converge.cloud.stack).
+        type: dict
+        required: true
+      stack_mode:
+        description:
+          - V(plan) shows the changes and publishes their id. It never writes, and fails on unresolved references.
+          - V(apply) makes the changes. If the stack was planned, it applies that plan or nothing.
+          - V(drift) is V(plan), but also fails when anything differs, is missing or cannot be read.
+        type: str
+        choices: [plan, apply, drift]
+        default: plan
+      stack_state:
+        description: The default state of the entries. V(absent) is a teardown, in any mode.
+        type: str
+        choices: [present, absent]
+        default: present
+      stack_plan_id:
+        description: The id of the reviewed plan, to which V(apply) is held. An empty one is refused.
+        type: str
+      stack_plan_ids:
+        description: The id of each stack's plan, as an earlier job with several stacks published them.
+        type: dict
+      stack_name:
+        description: The stack's key in O(stack_plan_ids). Needed only when two stacks have the same entry ids.
+        type: str
+      stack_lifecycle:
+        description: The default lifecycle of the entries.
+        type: str
+      stack_parallelism:
+        description: How many entries are read or written at once.
+        type: int
+      # The module checks what is inside these three. Here, a message about a wrong value could quote a secret.
+      stack_aws:
+        description: The connection options for AWS.
+        type: dict
+      stack_gcp:
+        description: The connection options for Google Cloud.
+        type: dict
+      stack_scaleway:
+        description: The connection options for Scaleway.
+        type: dict

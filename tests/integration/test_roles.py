@@ -1,0 +1,169 @@
+"""The two roles, through ansible-playbook. A start costs seconds, so one playbook holds several steps."""
+
+import json
+
+import yaml
+
+from tests.support.aws_clients import client
+from tests.support.playbooks import ansible
+
+ARN = "arn:aws:sqs:us-east-1:123456789012:"
+SECRET = "a-secret-that-must-stay-one"
+
+
+def run(folder, *plays, arguments=(), status=0):
+    (folder / "play.yml").write_text(yaml.safe_dump([{"gather_facts": False} | play for play in plays]))
+    env = {"ANSIBLE_CALLBACKS_ENABLED": "converge.cloud.plan", "CONVERGE_PLAN_FILE": "plan.json"}
+    finished = ansible("ansible-playbook", "play.yml", *arguments, env=env, cwd=folder)
+    assert finished.returncode == status and "DEPRECATION" not in finished.stdout, finished.stdout
+    return finished.stdout
+
+
+def role(role_name, /, **variables):
+    prefixed = {f"{role_name}_{key}": value for key, value in variables.items()}
+    return {"include_role": {"name": f"converge.cloud.{role_name}"}, "vars": prefixed}
+
+
+def holds(*conditions):
+    return {"assert": {"that": list(conditions), "quiet": True}}
+
+
+def fails(task, words):
+    rescue = [holds(f"{words!r} in ansible_failed_result.msg")]
+    return {"block": [task, {"fail": {"msg": "It passed."}}], "rescue": rescue}
+
+
+def on_localhost(*tasks):
+    return {"hosts": "localhost", "tasks": list(tasks)}
+
+
+def queues(sandbox):
+    sqs = client(sandbox, "sqs")
+    return {
+        url.rpartition("/")[2]: sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["All"])["Attributes"]
+        for url in sqs.list_queues().get("QueueUrls", [])
+    }
+
+
+def writes(sandbox):
+    return [call.operation for call in sandbox.traffic.writes]
+
+
+def pair(**variables):
+    return role("queue_with_dead_letters", **variables)
+
+
+def test_a_pair_of_queues_is_planned_created_left_alone_and_removed(sandbox, tmp_path):
+    events = {"name": "events", "senders": ["events.amazonaws.com", "sqs.amazonaws.com"], "tags": {"team": "ops"}}
+    jobs = {"name": "jobs.fifo", "max_receive_count": 3, "visibility_timeout": 90}
+    unchanged = holds("queue_with_dead_letters_result is not changed")
+    rehearsal = {"block": [pair(**events)], "check_mode": True, "diff": True}
+
+    output = run(
+        tmp_path,
+        on_localhost(rehearsal),
+        on_localhost(pair(**events), pair(**jobs), pair(**events), unchanged),
+    )
+
+    assert output.count("+++ after: sqs_queue events (create)") == 1
+    assert output.count("create planned\n") == 2 and "WARNING]: sqs_queue" not in output
+    assert json.loads((tmp_path / "plan.json").read_text())["plays"][0]["summary"]["to_create"] == 2
+    assert writes(sandbox) == ["CreateQueue"] * 4
+    found = queues(sandbox)
+    for name, dead_letters, count in (("events", "events-dlq", 5), ("jobs.fifo", "jobs-dlq.fifo", 3)):
+        redrive = {"deadLetterTargetArn": ARN + dead_letters, "maxReceiveCount": count}
+        assert json.loads(found[name]["RedrivePolicy"]) == redrive
+        allowed = {"redrivePermission": "byQueue", "sourceQueueArns": [ARN + name]}
+        assert json.loads(found[dead_letters]["RedriveAllowPolicy"]) == allowed
+    (grant,) = json.loads(found["events"]["Policy"])["Statement"]
+    assert (sorted(grant["Principal"]["Service"]), grant["Resource"]) == (events["senders"], ARN + "events")
+    assert (found["jobs.fifo"]["VisibilityTimeout"], found["jobs.fifo"].get("Policy")) == ("90", None)
+
+    removals = pair(name="jobs", fifo=True, state="absent"), pair(name="jobs.fifo", state="absent")
+    run(tmp_path, on_localhost(pair(name="events"), *removals, unchanged))
+
+    assert {name: queue.get("Policy") for name, queue in queues(sandbox).items()} == dict.fromkeys(
+        ["events", "events-dlq"]
+    )
+
+
+def test_senders_come_and_go_beside_the_statements_of_others(sandbox, tmp_path):
+    theirs = {"Effect": "Deny", "Principal": "*", "Action": "sqs:PurgeQueue", "Resource": ARN + "events"}
+    policy = {"Version": "2012-10-17", "Statement": [theirs]}
+    client(sandbox, "sqs").create_queue(QueueName="events", Attributes={"Policy": json.dumps(policy)})
+    rule = "arn:aws:events:us-east-1:123456789012:rule/drain"
+    statements = "queue_with_dead_letters_result.resources.queue.policy.Statement"
+
+    run(
+        tmp_path,
+        on_localhost(
+            pair(name="events", senders="events.amazonaws.com", sender_arns=[rule]),
+            holds(f"{statements} | length == 2", f"{statements}[1].Condition.ArnLike['aws:SourceArn'] == '{rule}'"),
+            pair(name="events", senders=[]),
+        ),
+    )
+
+    assert json.loads(queues(sandbox)["events"]["Policy"]) == policy
+
+
+def stack(mode, queue="orders", delay=0, **variables):
+    resources = {queue: {"sqs_queue": {"name": queue, "delay_seconds": delay}}}
+    return role("stack", **{"resources": resources, "mode": mode} | variables)
+
+
+def test_a_stack_is_planned_applied_left_alone_and_torn_down(sandbox, tmp_path):
+    run(
+        tmp_path,
+        on_localhost(
+            {"block": [stack("apply")], "check_mode": True},
+            stack("plan"),
+            stack("plan", "other"),
+            fails(stack("apply", delay=1), "the plan has changed"),
+            fails(stack("apply", plan_id=None), "not empty"),
+            stack("apply"),
+            stack("apply"),
+            holds("stack_result is not changed"),
+            stack("plan", state="absent"),
+            holds("stack_result.summary.to_delete == 1"),
+        ),
+        on_localhost(stack("apply", state="absent")),
+    )
+
+    assert (writes(sandbox), queues(sandbox)) == (["CreateQueue", "DeleteQueue"], {})
+
+
+def test_unreadable_entries_are_drift_and_unresolved_references_are_no_plan(sandbox, tmp_path):
+    sandbox.traffic.inject("denied", "GetQueueUrl")
+    redrive = {"deadLetterTargetArn": ARN + "nowhere", "maxReceiveCount": 1}
+    dangling = {"orders": {"sqs_queue": {"name": "orders", "redrive_policy": redrive}}}
+
+    run(
+        tmp_path,
+        on_localhost(
+            fails(stack("drift", lifecycle="warn_if_insufficient_access"), "sqs_queue orders (unreadable)"),
+            fails(stack("plan", resources=dangling), f"refers to {ARN}nowhere"),
+            fails(stack("apply"), "not empty"),
+        ),
+    )
+
+    assert writes(sandbox) == []
+
+
+def test_a_stack_runs_once_for_all_hosts_fails_for_all_and_logs_no_secret(sandbox, tmp_path):
+    def on_all(name, **keywords):
+        variables = stack("apply", resources={"main": {"sqs_queue": {"name": name + "-{{ inventory_hostname }}"}}})
+        secret = {"stack_aws": {"access_key": "testing", "secret_key": SECRET}}
+        return {"hosts": "all", "roles": [{"role": "converge.cloud.stack"} | variables["vars"] | secret]} | keywords
+
+    output = run(
+        tmp_path,
+        on_all("serial", serial=2, tasks=[holds("stack_result.resources.main.name == 'serial-a'")]),
+        on_all("free", strategy="free"),
+        on_all("not a name", tasks=[{"debug": {"msg": "went on regardless"}}]),
+        arguments=["-i", "a,b,c", "-vvvv", "-c", "local"],
+        status=2,
+    )
+
+    assert sorted(queues(sandbox)) == ["free-a", "serial-a"]
+    assert "nothing was written" in output and "went on regardless" not in output
+    assert SECRET not in output
