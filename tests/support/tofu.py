@@ -18,7 +18,7 @@ class Tofu:
         self._variables = sandbox.variables()
         settings = folder / "mirror.tfrc"
         settings.write_text(f'provider_installation {{\n  filesystem_mirror {{ path = "{PREFIX / "plugins"}" }}\n}}\n')
-        self._environment = self._variables | {
+        self.environment = self._variables | {
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
             "TF_CLI_CONFIG_FILE": str(settings),
@@ -87,7 +87,7 @@ class Tofu:
         done = subprocess.run(
             [PREFIX / "bin" / "tofu", command, "-no-color", *arguments],
             cwd=self.folder,
-            env=self._environment,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
