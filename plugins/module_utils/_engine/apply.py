@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from .errors import Conflict, ConvergeError, Refused
+from .errors import Conflict, ConvergeError, Refused, as_converge_error
 from .outcome import Outcome
 from .plan import Action, Plan
 from .resource import Resource
@@ -49,9 +49,10 @@ def _write(resource: Resource[Any], plan: Plan) -> None:
             resource.delete(plan)
             try:
                 resource.create(plan)
-            except ConvergeError as error:
-                error.add_note(_put_back(resource, plan))
-                raise
+            except Exception as error:
+                failure = as_converge_error(error)
+                failure.add_note(_put_back(resource, plan))
+                raise failure from None
 
 
 def _put_back(resource: Resource[Any], plan: Plan) -> str:
