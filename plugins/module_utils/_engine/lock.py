@@ -19,13 +19,12 @@ def locked(key: str, activity: Activity) -> Iterator[None]:
     with ExitStack() as files:
         try:
             descriptor = _open_lock_file(key, files)
-        except (OSError, RuntimeError) as error:
-            activity.warn(f"running without a lock, so parallel tasks for this resource may collide: {error}")
-        else:
             while not _take(descriptor):
                 if not activity.deadline.remaining:
                     raise activity.deadline.expired("another task on this machine to finish with the resource")
                 time.sleep(0.02)
+        except (OSError, RuntimeError) as error:
+            activity.warn(f"running without a lock, so parallel tasks for this resource may collide: {error}")
         yield
 
 
