@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from .._engine.cloud import Cloud
 from .._engine.errors import InvalidInput, Unauthenticated
 from .._engine.fields import Option
 from .._engine.parse import matching
-from .._engine.values import Params
+from .._engine.values import Params, without_empty
 from .._task.sdk import importing
 from .errors import refuse_web_page, translated
 
@@ -73,25 +78,33 @@ KEYS = {"access_key": "aws_access_key_id", "secret_key": "aws_secret_access_key"
 
 class AwsConnection:
     def __init__(self, settings: Params, request_timeout: float) -> None:
+        self._settings = settings = without_empty(settings)
         _check_credentials(settings)
-        self._settings = settings
+        self._secrets: set[str] = set()
         self._clients: dict[str, Any] = {}
         self._lock = threading.Lock()
         self.account: str | None = None
-        with importing("boto3"), translated():
-            self._session = _new_session(settings)
-            self._config = _client_config(settings, request_timeout)
+        with importing("boto3"), _reading_settings():
+            self._session = _new_session(settings, request_timeout)
             self._region: str | None = self._session.region_name
-            credentials = self._session.get_credentials()
-            if credentials is None:
-                raise Unauthenticated(
-                    "no AWS credentials were found",
-                    advice="Set access_key and secret_key, or profile, or the matching AWS_ variables.",
-                )
-            self._keys = credentials.get_frozen_credentials()
+            self._credentials = self._session.get_credentials()
+        if self._credentials is None:
+            raise Unauthenticated(
+                "no AWS credentials were found",
+                advice="Set access_key and secret_key, or profile, or the matching AWS_ variables.",
+            )
 
-    def secrets(self) -> list[str]:
-        return [self._keys.secret_key, self._keys.token or ""]
+    def authenticate(self) -> None:
+        """Fetches or renews temporary keys. Each call starts with this, so that STS is retried as the call is."""
+        with _reading_settings():
+            keys = self._credentials.get_frozen_credentials()
+        self._secrets.update(filter(None, [keys.secret_key, keys.token]))
+        # The HTTP client would refuse such a header by quoting it.
+        if not all(key.isascii() and key.isprintable() for key in (keys.access_key, keys.token or "")):
+            raise InvalidInput("the access key or the session token holds a line break or a character outside ASCII")
+
+    def secrets(self) -> set[str]:
+        return self._secrets
 
     @property
     def region(self) -> str:
@@ -100,18 +113,30 @@ class AwsConnection:
         return self._region
 
     def client(self, service: str) -> Any:
-        with self._lock, translated():  # Clients are thread-safe; the session that makes them is not.
+        with self._lock, _reading_settings():  # Clients are thread-safe; the session that makes them is not.
             if service not in self._clients:
                 client = self._session.client(
                     service,
                     region_name=self.region if service == "sqs" else self._region or "us-east-1",
                     endpoint_url=self._settings.get("endpoint_url"),
-                    verify=self._settings.get("validate_certs", True) and self._settings.get("aws_ca_bundle", True),
-                    config=self._config,
                 )
+                _ = urlsplit(client.meta.endpoint_url).port  # botocore would fail on a bad one only when it signs.
                 client.meta.events.register("before-parse", refuse_web_page)
                 self._clients[service] = client
             return self._clients[service]
+
+
+@contextmanager
+def _reading_settings() -> Iterator[None]:
+    """A role that cannot be assumed is no denial of the resource, which a lifecycle might let pass."""
+    try:
+        with translated({"AccessDenied": Unauthenticated}):
+            yield
+    except (OSError, ValueError) as error:  # botocore lets these through from files, helpers and variables.
+        raise InvalidInput(
+            f"the AWS settings cannot be used: {error}",
+            advice="Check the connection options, the AWS_ variables and the profile.",
+        ) from error
 
 
 def _check_credentials(settings: Params) -> None:
@@ -128,7 +153,7 @@ def _check_credentials(settings: Params) -> None:
         )
 
 
-def _new_session(settings: Params) -> Any:
+def _new_session(settings: Params, request_timeout: float) -> Any:
     with importing("boto3"):
         import boto3
         import botocore.session
@@ -137,9 +162,22 @@ def _new_session(settings: Params) -> Any:
     core = botocore.session.Session(session_vars={"profile": (None, None, None, None)})
     core.register_component("data_loader", _model_loader())
     keys = {argument: settings.get(name) for name, argument in KEYS.items()}
-    return boto3.Session(
+    session = boto3.Session(
         botocore_session=core, profile_name=settings.get("profile"), region_name=settings.get("region"), **keys
     )
+    # On the session, these also reach the client with which botocore assumes a role.
+    core.set_default_client_config(_client_config(settings, request_timeout))
+    core.set_config_variable("ca_bundle", _trust(settings, core))
+    return session
+
+
+def _trust(settings: Params, core: Any) -> str | bool:
+    """Never empty text, which botocore takes for "do not verify"."""
+    if not settings.get("validate_certs", True):
+        warnings.filterwarnings("ignore", "Unverified HTTPS request")  # It would go to the controller's terminal.
+        return False
+    bundle = settings.get("aws_ca_bundle") or core.get_scoped_config().get("ca_bundle")
+    return bundle or os.environ.get("REQUESTS_CA_BUNDLE") or True
 
 
 @cache
@@ -159,17 +197,21 @@ def _client_config(settings: Params, request_timeout: float) -> Any:
         "retries": {"total_max_attempts": 1},  # botocore's retries know nothing of wait_timeout.
         "max_pool_connections": 128,
     }
+    if stray := sorted(settings.get("aws_config", {}).keys() - Config.OPTION_DEFAULTS.keys()):
+        raise InvalidInput(f"aws_config is not valid: botocore has no setting {', '.join(stray)}")
     try:
         return Config(**ours | settings.get("aws_config", {}))
-    except TypeError as error:
+    except (TypeError, AttributeError) as error:
         raise InvalidInput(f"aws_config is not valid: {error}") from error
 
 
 @cache
 def warm_up(service: str) -> None:
     """A client that is never used pulls in all that botocore loads lazily."""
-    session = _new_session({"access_key": "none", "secret_key": "none", "region": "us-east-1"})
-    session.client(service, endpoint_url="http://localhost")
+    # The defaults mode "auto", which a profile may set, would ask the metadata service.
+    settings = {"access_key": "none", "secret_key": "none", "aws_config": {"defaults_mode": "legacy"}}
+    with importing("boto3"), suppress(InvalidInput), _reading_settings():  # Bad settings are for the task to report.
+        _new_session(settings, 1).client(service, "us-east-1", endpoint_url="http://localhost")
 
 
 AWS = Cloud(

@@ -57,7 +57,9 @@ def translated(particular: ErrorTypes | None = None) -> Iterator[None]:
 def refuse_web_page(response_dict: dict[str, Any], **event: Any) -> None:
     """botocore would read a proxy's page as an empty reply, or as an error with no message."""
     status = response_dict["status_code"]
-    if response_dict["body"].lstrip()[:9].lower().startswith((b"<html", b"<!doctype")):
+    start = response_dict["body"].lstrip()[:9].lower()
+    is_plain_text = status < 300 and start and not start.startswith((b"{", b"<"))
+    if is_plain_text or start.startswith((b"<html", b"<!doctype")):
         error = Interrupted if status >= 500 or status == 429 else Unreachable
         raise error(f"the endpoint answered HTTP {status} with a web page, not as AWS does")
 

@@ -49,6 +49,7 @@ class AwsAdapter(Adapter[AwsConnection]):
         def call() -> Reply:
             if service in CALLS_PER_SECOND and (pacer := self.activity.context.pacer):
                 pacer.wait_turn(service, CALLS_PER_SECOND[service])
+            self.connection.authenticate()
             with translated({**self.error_types, **errors}):
                 reply: Reply = getattr(client, xform_name(operation))(**request)
             return reply
