@@ -8,34 +8,35 @@ from typing import Any
 
 from .._engine.compare import as_set
 from .._engine.values import UNKNOWN, is_unknown, without_empty
-from .documents import Document, compact, parse_document
+from .documents import Document, compact
 
 DEFAULT_VERSION = "2008-10-17"
 VERSIONS = (DEFAULT_VERSION, "2012-10-17")
 PRINCIPALS = ("Principal", "NotPrincipal")
+PRINCIPAL_TYPES = ("AWS", "Service", "Federated", "CanonicalUser")
 LISTS = ("Action", "NotAction", "Resource", "NotResource")
 STATEMENT_KEYS = ("Sid", "Effect", *PRINCIPALS, *LISTS, "Condition")
+ACCOUNT = re.compile(r"\d{12}")
 ROOT_ARN = re.compile(r"arn:[a-z-]+:iam::(\d{12}):root")
 
 
-def parse_policy(given: Any) -> Document | str:
-    policy = parse_document(given)
-    if not policy:
-        return policy
+def parse_policy(policy: Document) -> Document | str:
     _check_keys(policy, ("Version", "Id", "Statement"))
-    if policy.get("Version", DEFAULT_VERSION) not in (*VERSIONS, UNKNOWN):
+    if policy.get("Version", DEFAULT_VERSION) not in VERSIONS and not is_unknown(policy["Version"]):
         raise ValueError(f"must have the Version {' or '.join(VERSIONS)}, not {policy['Version']!r}")
     if not statements(policy):
         raise ValueError("has no Statement; give {} to remove the policy")
-    if any(is_unknown(each) for each in statements(policy)):
+    if any(map(_has_unknown_form, statements(policy))):
         return UNKNOWN
     parsed = [_parse_statement(statement) for statement in statements(policy)]
     policy = policy | {"Statement": parsed if isinstance(policy["Statement"], list) else parsed[0]}
+    # How SQS counts is not documented, so a principal or a condition that statements repeat counts once.
+    conditions = {(test, key) for each in parsed for test, keys in each.get("Condition", {}).items() for key in keys}
     for unit, count, most in (
         ("bytes", len(compact(policy).encode()), 8192),
         ("statements", len(parsed), 20),
         ("principals", len(as_set(principals(policy))), 50),
-        ("conditions", sum(len(keys) for each in parsed for keys in (each.get("Condition") or {}).values()), 10),
+        ("conditions", len(conditions), 10),
     ):
         if count > most:
             raise ValueError(f"has {count} {unit}, and SQS allows {most}")
@@ -56,7 +57,7 @@ def as_stored(policy: Document, partition: str) -> Document:
             return {name: stored(name, item) for name, item in value.items()}
         if isinstance(value, list):
             return stored(key, value[0]) if len(value) == 1 else [stored(key, item) for item in value]
-        return f"arn:{partition}:iam::{value}:root" if key == "AWS" and re.fullmatch(r"\d{12}", value) else value
+        return f"arn:{partition}:iam::{value}:root" if key == "AWS" and ACCOUNT.fullmatch(str(value)) else value
 
     return {"Version": DEFAULT_VERSION} | policy | {"Statement": [stored("", each) for each in statements(policy)]}
 
@@ -70,6 +71,12 @@ def principals(policy: Document) -> list[Any]:
     return [principal for by_type in named for group in by_type.values() for principal in _listed(group)]
 
 
+def _has_unknown_form(statement: Any) -> bool:
+    """Whether the marker stands for a whole statement or condition, not for a value in one."""
+    condition = statement.get("Condition") if isinstance(statement, dict) else statement
+    return any(map(is_unknown, condition.values())) if isinstance(condition, dict) else is_unknown(condition)
+
+
 def _parse_statement(statement: Any) -> Document:
     if not isinstance(statement, dict):
         raise ValueError(f"must have mappings as statements, not {statement!r}")
@@ -79,17 +86,31 @@ def _parse_statement(statement: Any) -> Document:
         raise ValueError(f"must have the Effect Allow or Deny in each statement, not {effect}")
     if not statement.get("Action") and not statement.get("NotAction"):
         raise ValueError("must have an Action or a NotAction in each statement")
-    condition = statement.get("Condition") or {}
+    for key in LISTS:
+        if not all(isinstance(item, str) for item in _listed(statement.get(key))):
+            raise ValueError(f"must have text or a list of texts as each {key}")
+    for action in _listed(statement.get("Action")) + _listed(statement.get("NotAction")):
+        if action != "*" and ":" not in action and not is_unknown(action):
+            raise ValueError(f"must name each action with its service, as in sqs:SendMessage, unlike {action!r}")
+    condition = statement.get("Condition", {})
     if not isinstance(condition, dict) or not all(isinstance(keys, dict) for keys in condition.values()):
         raise ValueError("must have each Condition in the form {operator: {key: value}}")
-    named = {key: statement[key] for key in PRINCIPALS if isinstance(statement.get(key), dict)}
-    return statement | {key: {kind: _as_text(ids) for kind, ids in group.items()} for key, group in named.items()}
+    return statement | {key: _parse_principal(statement[key]) for key in PRINCIPALS if key in statement}
+
+
+def _parse_principal(principal: Any) -> Any:
+    if principal == "*" or is_unknown(principal):
+        return principal
+    if not isinstance(principal, dict):
+        raise ValueError(f'must have each Principal as "*" or in a form such as {{AWS: ARN}}, not {principal!r}')
+    _check_keys(principal, PRINCIPAL_TYPES)
+    return {kind: _as_text(ids) for kind, ids in principal.items()}
 
 
 def _as_text(principal: Any) -> Any:
     if isinstance(principal, list):
         return [_as_text(item) for item in principal]
-    if not isinstance(principal, str) and not re.fullmatch(r"\d{12}", str(principal)):
+    if not isinstance(principal, str) and not ACCOUNT.fullmatch(str(principal)):
         raise ValueError(f"has the principal {principal}; quote an account id, or YAML drops its leading zeros")
     return str(principal)
 
@@ -110,7 +131,8 @@ def _normalise_statement(statement: Document) -> Document:
         normal[key] = "*" if without_empty(by_type) == {"AWS": "*"} else without_empty(by_type)
     normal["Condition"] = without_empty(
         {
-            operator: without_empty({key: _one_spelling(values) for key, values in keys.items()})
+            # A test against "" is a test; only one against no value at all is none.
+            operator: {key: _one_spelling(values) for key, values in keys.items() if _listed(values)}
             for operator, keys in (statement.get("Condition") or {}).items()
         }
     )

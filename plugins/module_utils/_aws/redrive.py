@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from .._engine.compare import as_set
-from .._engine.values import is_unknown, without_empty
-from .documents import Document, parse_document
+from .._engine.values import UNKNOWN, is_unknown, without_empty
+from .documents import Document
 
 QUEUE_ARN = re.compile(
     r"arn:[a-z-]+:sqs:(?P<region>[a-z0-9-]+):(?P<account>\d{12}):(?P<name>[\w-]+(\.fifo)?)", re.ASCII
@@ -15,10 +15,7 @@ QUEUE_ARN = re.compile(
 PERMISSIONS = ("allowAll", "denyAll", "byQueue")
 
 
-def parse_redrive_policy(given: Any) -> Document:
-    policy = parse_document(given)
-    if not policy:
-        return policy
+def parse_redrive_policy(policy: Document) -> Document:
     if policy.keys() != {"deadLetterTargetArn", "maxReceiveCount"}:
         raise ValueError(f"must have the keys deadLetterTargetArn and maxReceiveCount, not {', '.join(policy)}")
     count = str(policy["maxReceiveCount"]).strip()
@@ -34,16 +31,13 @@ def normalise_redrive_policy(policy: Document) -> Document:
     return policy | {"maxReceiveCount": int(count)} if count.isdecimal() else policy
 
 
-def parse_allow_policy(given: Any) -> Document:
-    policy = parse_document(given)
-    if not policy:
-        return policy
+def parse_allow_policy(policy: Document) -> Document | str:
     if stray := policy.keys() - {"redrivePermission", "sourceQueueArns"}:
-        raise ValueError(f"takes the keys redrivePermission and sourceQueueArns, not {', '.join(stray)}")
+        raise ValueError(f"takes the keys redrivePermission and sourceQueueArns, not {', '.join(sorted(stray))}")
     permission, sources = policy.get("redrivePermission"), policy.get("sourceQueueArns") or []
+    if is_unknown(permission) or (is_unknown(sources) and permission != "byQueue"):
+        return UNKNOWN
     sources = sources if isinstance(sources, list) else [sources]
-    if is_unknown(permission):
-        return policy
     if permission not in PERMISSIONS:
         raise ValueError(f"must have a redrivePermission of {', '.join(PERMISSIONS)}, not {permission}")
     if permission == "byQueue" and not 1 <= len(sources) <= 10:

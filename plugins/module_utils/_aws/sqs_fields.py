@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import Any
 
 from .._engine.fields import Field, Option, Output, fields_among
 from .._engine.parse import matching
 from .._engine.values import State, is_empty
-from .documents import compact
+from .documents import compact, parse_document
 from .policy import normalise_policy, parse_policy
 from .redrive import normalise_allow_policy, normalise_redrive_policy, parse_allow_policy, parse_redrive_policy
 from .tags import PURGE_TAGS, TAGS
@@ -78,9 +79,9 @@ OPTIONS = (
         "policy",
         """The access policy, as a mapping or JSON text. It is compared by meaning and replaced whole. V({}) removes it.
 
-        At most 8192 bytes, 20 statements, 50 principals and 10 conditions.""",
+        At most 8192 bytes, 20 statements, 50 principals and 10 kinds of condition.""",
         type="raw",
-        parse=parse_policy,
+        parse=partial(parse_document, parse_content=parse_policy),
         api="Policy",
         normalise=normalise_policy,
     ),
@@ -90,7 +91,7 @@ OPTIONS = (
 
         It has C(deadLetterTargetArn), an existing queue of the same type, and C(maxReceiveCount), from 1 to 1000.""",
         type="raw",
-        parse=parse_redrive_policy,
+        parse=partial(parse_document, parse_content=parse_redrive_policy),
         api="RedrivePolicy",
         normalise=normalise_redrive_policy,
     ),
@@ -100,7 +101,7 @@ OPTIONS = (
 
         It has C(redrivePermission): V(allowAll), V(denyAll), or V(byQueue) with up to 10 C(sourceQueueArns).""",
         type="raw",
-        parse=parse_allow_policy,
+        parse=partial(parse_document, parse_content=parse_allow_policy),
         api="RedriveAllowPolicy",
         normalise=normalise_allow_policy,
     ),

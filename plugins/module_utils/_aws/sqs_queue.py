@@ -13,7 +13,7 @@ from .._engine.fields import Option
 from .._engine.graph import side_by_side
 from .._engine.plan import Action, Plan
 from .._engine.resource import Listing
-from .._engine.values import UNKNOWN, Params, State, is_empty, is_unknown, without_empty
+from .._engine.values import UNKNOWN, Params, State, holds_unknown, is_unknown, without_empty
 from .connection import AwsConnection
 from .errors import ErrorTypes
 from .policy import as_stored, principals, statements
@@ -28,6 +28,7 @@ FIFO_DEFAULTS = {
     "fifo_throughput_limit": "perQueue",
 }
 KEY, KEY_REUSE, OWN_KEYS = "kms_master_key_id", "kms_data_key_reuse_period_seconds", "sqs_managed_sse_enabled"
+SECONDS_TO_PROPAGATE = 70  # AWS says up to 60, which has proved too short.
 NO_SUCH_QUEUE = ("QueueDoesNotExist", "AWS.SimpleQueueService.NonExistentQueue")
 
 
@@ -53,7 +54,7 @@ class Sqs(AwsAdapter):
 
     def queue_named(self, name: str) -> State | None:
         # Just after a create or a delete, one call may know a queue that the next does not.
-        for _spent in self.activity.deadline.attempts(10):
+        for _spent in self.activity.deadline.attempts(SECONDS_TO_PROPAGATE):
             if (url := self.url_of(name)) is None:
                 return None
             if queue := self.queue_at(url):
@@ -91,12 +92,12 @@ class SqsQueue(Sqs, AwsResource):
         super().__init__(params, activity)
         self.is_fifo = self.name.endswith(".fifo")
         self.created_url: str | None = None
-        if is_unknown(self.name):
+        if holds_unknown([self.name, self.params["queue_type"]]):
             return
         if len(self.name) > 80:
             raise InvalidInput(f"name must have at most 80 characters with .fifo, not {len(self.name)}")
         for option, default in FIFO_DEFAULTS.items():
-            if not self.is_fifo and self.params.pop(option, default) != default:
+            if not self.is_fifo and (given := self.params.pop(option, default)) != default and not is_unknown(given):
                 raise InvalidInput(f"{option} is for FIFO queues only", advice="Set queue_type: fifo, or leave it out.")
         if (target := self._dead_letter_queue()) and target["name"].endswith(".fifo") != self.is_fifo:
             raise InvalidInput("redrive_policy must name a queue of the same type, FIFO or standard, as this one")
@@ -131,7 +132,7 @@ class SqsQueue(Sqs, AwsResource):
         if plan.changed(KEY, OWN_KEYS) and not plan.new[KEY] and not plan.new[OWN_KEYS]:
             self.activity.warn(f"this leaves the queue unencrypted. Set {OWN_KEYS}: true to use SQS's own keys.")
         if plan.changed("redrive_policy"):
-            self._check_dead_letter_queue()
+            self._check_dead_letter_queue(plan)
         if plan.action is Action.CREATE and self.name != self.params["name"]:
             with suppress(Denied):
                 if self.url_of(self.params["name"]):
@@ -165,7 +166,8 @@ class SqsQueue(Sqs, AwsResource):
         if plan.changed("policy") and isinstance(predicted["policy"], dict):
             predicted["policy"] = as_stored(plan.new["policy"], self.partition)
         if plan.action is Action.CREATE:
-            predicted |= {"fifo_queue": self.is_fifo} | {count.name: 0 for count in MESSAGE_COUNTS} | self._addresses()
+            predicted |= {"fifo_queue": self.is_fifo} | {count.name: 0 for count in MESSAGE_COUNTS}
+            predicted |= self._addresses(plan)
             predicted |= {name: plan.new[name] or default for name, default in FIFO_DEFAULTS.items() if self.is_fifo}
         return predicted
 
@@ -191,8 +193,13 @@ class SqsQueue(Sqs, AwsResource):
 
     def _managed(self, plan: Plan) -> State:
         """All that the task sets and not only what differs, since the read behind the plan may have been stale."""
-        ignored = () if plan.new[KEY] else (KEY_REUSE,)
-        asked = {name: value for name, value in self.params.items() if not is_empty(value) and name not in ignored}
+        asked = without_empty(self.params)
+        # SQS checks the dead-letter queue whenever this is sent, and that queue may have gone since.
+        asked.pop("redrive_policy", None)
+        if not plan.new[KEY]:
+            asked.pop(KEY_REUSE, None)
+        if asked.get(OWN_KEYS):
+            asked[KEY] = ""
         return asked | {change.field: plan.new[change.field] for change in plan.changes}
 
     def _fresh(self, plan: Plan) -> ErrorTypes:
@@ -216,7 +223,7 @@ class SqsQueue(Sqs, AwsResource):
         arn = QUEUE_ARN.fullmatch(policy["deadLetterTargetArn"]) if policy and not is_unknown(policy) else None
         return arn.groupdict() | {"arn": arn[0]} if arn else None
 
-    def _check_dead_letter_queue(self) -> None:
+    def _check_dead_letter_queue(self, plan: Plan) -> None:
         target = self._dead_letter_queue()
         if not target:
             return
@@ -224,10 +231,22 @@ class SqsQueue(Sqs, AwsResource):
             self.activity.warn(f"the dead-letter queue is in {target['region']}; SQS may refuse one in another region.")
             return
         with suppress(Denied):  # Using a queue for dead letters takes no permission to see it.
-            if not self.url_of(target["name"], QueueOwnerAWSAccountId=target["account"]):
-                self.activity.lacks(
-                    "redrive_policy", target["arn"], f"the queue {target['name']} in {target['region']}"
-                )
+            if self.url_of(target["name"], QueueOwnerAWSAccountId=target["account"]):
+                return
+            # SQS hides another account's queue from those who may not use it, so not seeing one proves nothing.
+            if self._owner(plan) in (None, target["account"]):
+                claim = f"the queue {target['name']} in {target['region']}"
+                self.activity.lacks("redrive_policy", target["arn"], claim)
+            else:
+                self.activity.warn(f"the dead-letter queue is in account {target['account']}; SQS may refuse it.")
+
+    def _owner(self, plan: Plan) -> str | None:
+        if plan.before:
+            return str(plan.old["queue_arn"].split(":")[4])
+        try:
+            return self.account()
+        except CloudError:  # An endpoint for SQS alone has no STS behind it.
+            return None
 
     def _warn_of_losses(self, queue: State) -> None:
         if messages := sum(queue[count.name] or 0 for count in MESSAGE_COUNTS):
@@ -237,10 +256,8 @@ class SqsQueue(Sqs, AwsResource):
             if sources := ", ".join(sorted(url.rpartition("/")[2] for url in urls)):
                 self.activity.warn(f"it is now the dead-letter queue of {sources}.")
 
-    def _addresses(self) -> State:
-        try:
-            account = self.account()
-        except CloudError:  # An endpoint for SQS alone has no STS behind it.
+    def _addresses(self, plan: Plan) -> State:
+        if not (account := self._owner(plan)):
             return {"queue_url": self.created_url or UNKNOWN}
         endpoint = self.connection.client("sqs").meta.endpoint_url.rstrip("/")
         return {

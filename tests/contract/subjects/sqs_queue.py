@@ -2,24 +2,14 @@ from hypothesis import strategies as st
 
 from tests.contract import subject
 from tests.support.aws_clients import client
+from tests.support.queues import stored_queues
 
-VOLATILE = ("CreatedTimestamp", "LastModifiedTimestamp")
 SEND = {"Effect": "Allow", "Principal": {"AWS": ["111122223333"]}, "Action": ["sqs:SendMessage"]}
 SEND_AS_STORED = {
     "Effect": "Allow",
     "Principal": {"AWS": "arn:aws:iam::111122223333:root"},
     "Action": "sqs:SendMessage",
 }
-
-
-def read(sandbox):
-    sqs = client(sandbox, "sqs")
-    queues = []
-    for url in sqs.list_queues().get("QueueUrls", []):
-        attributes = sqs.get_queue_attributes(QueueUrl=url, AttributeNames=["All"])["Attributes"]
-        tags = sqs.list_queue_tags(QueueUrl=url).get("Tags", {})
-        queues.append({name: value for name, value in attributes.items() if name not in VOLATILE} | {"Tags": tags})
-    return queues
 
 
 def tamper(sandbox):
@@ -50,7 +40,7 @@ SUBJECT = subject.Subject(
         "redrive_policy": {"deadLetterTargetArn": "arn:aws:sqs:us-east-1:123456789012:gone", "maxReceiveCount": 5}
     },
     info={},
-    read=read,
+    read=stored_queues,
     tamper=tamper,
     tasks=st.fixed_dictionaries(
         {},

@@ -1,0 +1,210 @@
+"""A queue's policy, redrive policy and redrive-allow policy."""
+
+import json
+from datetime import date
+from functools import reduce
+
+import pytest
+
+from tests.contract.test_promises import with_each_string_unknown
+from tests.support.aws_clients import client
+from tests.support.queues import stored_queues
+from tests.support.tasks import UNKNOWN
+
+ARN = "arn:aws:sqs:us-east-1:123456789012:"
+SEND = {"Effect": "Allow", "Principal": {"AWS": "111122223333"}, "Action": "sqs:SendMessage"}
+POLICY = {"Version": "2012-10-17", "Statement": [SEND | {"Sid": "Größe", "Condition": {"Bool": {"aws:a": "true"}}}]}
+REDRIVE = {"deadLetterTargetArn": f"{ARN}dead", "maxReceiveCount": 5}
+ALLOW = {"redrivePermission": "byQueue", "sourceQueueArns": [f"{ARN}a", f"{ARN}b"]}
+DOCUMENTS = {"policy": POLICY, "redrive_policy": REDRIVE, "redrive_allow_policy": ALLOW}
+REWRITES = [
+    "lists_lone_statement",
+    "reorders_policy",
+    "stringifies_conditions",
+    "capitalises_effect",
+    "drops_empty_policy_values",
+    "expands_wildcard_principal",
+]
+OPEN_TO_REWRITING = [
+    {"Sid": "", "Effect": "allow", "Principal": "*", "Action": ["sqs:B", "sqs:A"], "NotResource": []},
+    {
+        "Effect": "Deny",
+        "Principal": {"AWS": [111122223333, "444455556666"], "Service": ["sns.amazonaws.com", "s3.amazonaws.com"]},
+        "Action": ["sqs:*"],
+        "Condition": {"Bool": {"aws:a": False}, "NumericEquals": {"aws:b": [2, 1]}, "StringLike": {"aws:c": []}},
+    },
+]
+
+
+def policy_with(**statement):
+    return {"Statement": SEND | statement}
+
+
+def redrive_to(arn, count=5):
+    return {"deadLetterTargetArn": arn, "maxReceiveCount": count}
+
+
+@pytest.mark.parametrize(
+    ("region", "partition"),
+    [("eu-west-1", "aws"), ("cn-north-1", "aws-cn"), ("us-gov-west-1", "aws-us-gov"), ("us-isob-east-1", "aws-iso-b")],
+)
+def test_an_account_is_its_root_arn_in_every_partition(task, region, partition):
+    result = task.converge("sqs_queue", name="orders", region=region, policy={"Statement": SEND})
+    root = {"Principal": {"AWS": f"arn:{partition}:iam::111122223333:root"}}
+    assert result["policy"] == {"Version": "2008-10-17", "Statement": [SEND | root]}
+    assert result["queue_arn"] == f"arn:{partition}:sqs:{region}:123456789012:orders"
+
+
+@pytest.mark.parametrize("quirks", [[], *([quirk] for quirk in REWRITES), REWRITES], ids="+".join)
+def test_no_rewriting_is_taken_for_drift(task, sandbox, quirks):
+    for quirk in REWRITES:
+        setattr(sandbox.aws.quirks, quirk, quirk in quirks)
+    for statement in (OPEN_TO_REWRITING, OPEN_TO_REWRITING[0]):
+        first, second = (task("sqs_queue", name="orders", policy={"Statement": statement}) for run in range(2))
+        assert (first["changed"], first.warned, second["changed"], second.writes) == (True, "", False, [])
+        assert isinstance(second["policy"]["Statement"], list)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        policy_with() | {"Version": "2012-10-17"},
+        policy_with() | {"Id": "one"},
+        policy_with(Sid="one"),
+        policy_with(Action="SQS:SendMessage"),
+        policy_with(Principal="*"),
+        policy_with(Principal={"AWS": "AROAEXAMPLEDELETEDROLE"}),
+        policy_with(Condition={"StringEquals": {"aws:SourceVpc": ""}}),
+    ],
+)
+def test_a_difference_in_meaning_is_a_change(task, other):
+    task("sqs_queue", name="orders", policy=other)
+    assert task.converge("sqs_queue", name="orders", policy=policy_with()).changes.keys() == {"policy"}
+
+
+def test_the_policy_is_sent_as_it_was_written(task, sandbox):
+    policy = {"Statement": OPEN_TO_REWRITING[0]}
+    task("sqs_queue", name="orders", policy=policy)
+    assert json.loads(json.loads(sandbox.traffic.writes[0].body)["Attributes"]["Policy"]) == policy
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [json.dumps, str, lambda document: "\ufeff" + json.dumps(document, indent=2).replace("\n", "\r\n") + "\r\n"],
+    ids=["json", "jinja", "windows"],
+)
+def test_text_is_the_same_as_a_mapping(task, spell):
+    task("sqs_queue", name="dead")
+    assert task("sqs_queue", name="orders", **{name: spell(each) for name, each in DOCUMENTS.items()})["changed"]
+    assert not task("sqs_queue", name="orders", **DOCUMENTS)["changed"]
+
+
+def test_a_version_that_yaml_read_as_a_date_and_a_bare_statement_are_accepted(task, sandbox):
+    statement = {"Effect": "Allow", "Action": "*"}
+    task.converge("sqs_queue", name="orders", policy={"Version": date(2012, 10, 17), "Statement": statement})
+    assert json.loads(stored_queues(sandbox)[0]["Policy"]) == {"Version": "2012-10-17", "Statement": [statement]}
+
+
+@pytest.mark.parametrize(("empty", "braces_clear"), [({}, False), ({}, True), ("", False), ([], False), ("{}", False)])
+def test_an_empty_value_clears_a_document(task, sandbox, empty, braces_clear):
+    sandbox.aws.quirks.empty_policy_clears = braces_clear
+    task("sqs_queue", name="dead", **dict.fromkeys(DOCUMENTS, empty))
+    task("sqs_queue", name="orders", **DOCUMENTS)
+    result = task.converge("sqs_queue", name="orders", **dict.fromkeys(DOCUMENTS, empty))
+    assert [result[name] for name in DOCUMENTS] == [None] * 3
+    assert not [name for queue in stored_queues(sandbox) for name in queue if name.endswith("Policy")]
+
+
+@pytest.mark.parametrize(
+    ("option", "document", "cause"),
+    [
+        ("policy", "{not json", "not valid JSON"),
+        ("policy", [SEND], "not a list"),
+        ("policy", {"Version": "2012-10-18", "Statement": SEND}, "Version"),
+        ("policy", {"Statement": []}, "no Statement"),
+        ("policy", {"Statements": [SEND]}, "unknown key 'Statements'"),
+        ("policy", {"Statement": ["Allow"]}, "mappings as statements"),
+        ("policy", policy_with(Effect="Permit"), "Allow or Deny"),
+        ("policy", policy_with(Action=[]), "an Action"),
+        ("policy", policy_with(Action="SendMessage"), "with its service"),
+        ("policy", policy_with(Resource=[{"arn": "aws"}]), "as each Resource"),
+        ("policy", policy_with(Principal=111122223333), "each Principal"),
+        ("policy", policy_with(Principal={"Aws": "*"}), "unknown key 'Aws'"),
+        ("policy", policy_with(Principal={"AWS": 11122223333}), "leading zeros"),
+        ("policy", policy_with(Condition={"Bool": True}), "each Condition"),
+        ("policy", policy_with(Condition=None), "each Condition"),
+        ("policy", policy_with(Sid="é" * 4096), "allows 8192"),
+        ("policy", {"Statement": [SEND] * 21}, "21 statements"),
+        ("policy", policy_with(Principal={"AWS": [f"{n:012}" for n in range(51)]}), "51 principals"),
+        ("policy", policy_with(Condition={"Null": dict.fromkeys("abcdefghijk", True)}), "11 conditions"),
+        ("policy", reduce(lambda inner, _: {"Statement": inner}, range(150), {}), "levels deep"),
+        ("policy", '{"a":' * 15000 + "1" + "}" * 15000, "levels deep"),
+        ("policy", json.dumps(policy_with(Sid="x" * 200_000)), "far past"),
+        ("redrive_policy", {"deadLetterTargetArn": f"{ARN}dead"}, "maxReceiveCount"),
+        *(("redrive_policy", redrive_to(f"{ARN}dead", count), "1 to 1000") for count in (0, 1001, "x", True)),
+        ("redrive_policy", redrive_to("dead"), "by its ARN"),
+        ("redrive_policy", redrive_to(f"{ARN}dead.fifo"), "same type"),
+        ("redrive_allow_policy", {"redrivePermission": "some"}, "allowAll, denyAll, byQueue"),
+        ("redrive_allow_policy", {"redrivePermission": "byQueue"}, "1 to 10"),
+        ("redrive_allow_policy", ALLOW | {"sourceQueueArns": [f"{ARN}{n}" for n in range(11)]}, "1 to 10"),
+        ("redrive_allow_policy", ALLOW | {"redrivePermission": "denyAll"}, "only with byQueue"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_document_is_refused_before_any_call(task, sandbox, option, document, cause):
+    message = task.refused("sqs_queue", name="orders", **{option: document})
+    assert option in message
+    assert cause in message
+    assert sandbox.traffic.calls == []
+
+
+def test_twenty_statements_may_each_have_the_same_kind_of_condition(task, sandbox):
+    topics = [SEND | {"Condition": {"ArnEquals": {"aws:SourceArn": f"arn:aws:sns:::{n}"}}} for n in range(20)]
+    task.converge("sqs_queue", name="orders", policy={"Statement": topics})
+    assert len(json.loads(stored_queues(sandbox)[0]["Policy"])["Statement"]) == 20
+
+
+@pytest.mark.parametrize("option", DOCUMENTS)
+def test_any_part_of_a_document_may_be_unknown_in_a_dry_run(task, sandbox, option):
+    task("sqs_queue", name="dead")
+    for document in with_each_string_unknown(DOCUMENTS[option]):
+        for given in (document, json.dumps(document).replace(f'"{UNKNOWN}"', UNKNOWN)):
+            assert UNKNOWN in str(task("sqs_queue", name="dead", check=True, **{option: given}).changes[option][1])
+    assert not any(UNKNOWN.encode() in call.body for call in sandbox.traffic.calls)
+
+
+@pytest.mark.parametrize("reorders", [False, True])
+@pytest.mark.parametrize(
+    "documents",
+    [
+        {"redrive_policy": redrive_to(f"{ARN}dead\n", "5")},
+        {"redrive_allow_policy": {"redrivePermission": "denyAll", "sourceQueueArns": None}},
+        {"redrive_allow_policy": {"redrivePermission": "allowAll", "sourceQueueArns": []}},
+        {"redrive_allow_policy": ALLOW},
+    ],
+)
+def test_redrive_documents_settle_however_they_are_read_back(task, sandbox, reorders, documents):
+    sandbox.aws.quirks.reorders_source_queues = reorders
+    for name in ("dead", "orders"):
+        task("sqs_queue", name=name)
+    assert task.converge("sqs_queue", name="orders", **documents).changes.keys() == documents.keys()
+
+
+@pytest.mark.parametrize("allowed", [False, True])
+@pytest.mark.parametrize(("region", "account"), [("eu-west-1", "123456789012"), ("us-east-1", "444455556666")])
+def test_sqs_decides_on_a_dead_letter_queue_elsewhere(task, sandbox, allowed, region, account):
+    sandbox.aws.quirks.foreign_dead_letter_queues = allowed
+    sandbox.aws.accounts["owner"] = account
+    client(sandbox, "sqs", region, "owner").create_queue(QueueName="dead")
+    options = {"name": "orders", "redrive_policy": redrive_to(f"arn:aws:sqs:{region}:{account}:dead")}
+    assert "SQS may refuse" in task("sqs_queue", check=True, **options).warned
+    result = task.attempt("sqs_queue", **options)
+    assert (result["changed"], "failed" in result, len(stored_queues(sandbox))) == (allowed, not allowed, int(allowed))
+
+
+def test_a_lost_dead_letter_queue_does_not_stop_another_change(task, sandbox):
+    task("sqs_queue", name="dead")
+    task("sqs_queue", name="orders", redrive_policy=REDRIVE)
+    task("sqs_queue", name="dead", state="absent")
+    task.converge("sqs_queue", name="orders", redrive_policy=REDRIVE, delay_seconds=5)
+    assert stored_queues(sandbox)[0]["DelaySeconds"] == "5"
