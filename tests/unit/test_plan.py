@@ -1,0 +1,77 @@
+from copy import deepcopy
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ansible_collections.converge.cloud.plugins.module_utils._engine.compare import as_set, merge_keys, merge_unless
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Field, OnChange
+from ansible_collections.converge.cloud.plugins.module_utils._engine.plan import Action, Change, plan
+from ansible_collections.converge.cloud.plugins.module_utils._engine.values import UNKNOWN
+
+FIELDS = (
+    Field("size", "", initial=5),
+    Field("peers", "", normalise=as_set),
+    Field("log", "", merge=merge_keys),
+    Field("tags", "", initial={}, merge=merge_unless("purge", spared="own:")),
+    Field("zone", "", normalise=str.lower, on_change=OnChange.REPLACE),
+    Field("tier", "", on_change=lambda before, after: OnChange.REFUSE if before["tier"] else OnChange.UPDATE),
+)
+LIVE = {"size": 1, "peers": [1, 2], "log": {"a": 1}, "tags": {"a": 1, "own:b": 2}, "zone": "x", "tier": None}
+
+mappings = st.dictionaries(st.sampled_from(["a", "b", "own:c"]), st.integers(0, 1))
+values = {
+    "size": st.none() | st.integers(0, 2),
+    "peers": st.none() | st.lists(st.integers(0, 2), max_size=3),
+    "log": st.none() | mappings,
+    "tags": st.none() | mappings,
+    "zone": st.sampled_from([None, "", "x", "X", "y"]),
+    "tier": st.sampled_from([None, "gold", "tin"]),
+}
+states = st.none() | st.fixed_dictionaries(values)
+wishes = st.none() | st.fixed_dictionaries({"purge": st.booleans()}, optional=values)
+
+
+@given(states, wishes)
+def test_applying_a_plan_leaves_nothing_to_change_and_nothing_else_changed(actual, desired):
+    untouched = deepcopy((actual, desired))
+    first = plan(FIELDS, actual, desired)
+    second = plan(FIELDS, first.after, desired)
+    assert (second.action, second.changes) == (Action.NONE, ())
+    assert (actual, desired) == untouched
+    if actual and desired:
+        moved = {name for name in actual if first.new[name] != actual[name]}
+        assert moved == {change.field for change in first.changes}
+        assert moved <= desired.keys()
+
+
+@pytest.mark.parametrize(
+    ("desired", "action", "after"),
+    [
+        ({"peers": [2, 1, 2], "zone": "X", "log": {}, "tier": ""}, "none", {}),
+        ({"size": 0}, "update", {"size": 0}),
+        ({"peers": []}, "update", {"peers": []}),
+        ({"log": {"b": 2}}, "update", {"log": {"a": 1, "b": 2}}),
+        ({"log": UNKNOWN}, "update", {"log": UNKNOWN}),
+        ({"tags": {}, "purge": True}, "update", {"tags": {"own:b": 2}}),
+        ({"tags": {}, "purge": False}, "none", {}),
+        ({"tier": "gold"}, "update", {"tier": "gold"}),
+        ({"zone": "Y", "size": 2}, "replace", {"zone": "Y", "size": 2}),
+    ],
+)
+def test_the_task_is_laid_over_the_live_state(desired, action, after):
+    planned = plan(FIELDS, LIVE, desired)
+    assert (planned.action, planned.after) == (action, LIVE | after)
+
+
+def test_a_change_is_shown_normalised_with_what_it_needs():
+    assert plan(FIELDS, LIVE | {"tier": "tin"}, {"zone": "Y", "tier": "gold"}).changes == (
+        Change("zone", "x", "y", OnChange.REPLACE),
+        Change("tier", "tin", "gold", OnChange.REFUSE),
+    )
+
+
+def test_a_creation_shows_what_the_task_sets_and_a_deletion_all_that_is_lost():
+    creation = plan(FIELDS, None, {"zone": "x", "peers": []})
+    assert (creation.changes, creation.new["size"]) == ((Change("zone", None, "x"),), 5)
+    assert {change.field for change in plan(FIELDS, LIVE, None).changes} == LIVE.keys() - {"tier"}

@@ -1,0 +1,80 @@
+"""Argument specs, the choice of connection settings, and masking."""
+
+import pytest
+
+from ansible_collections.converge.cloud.plugins.module_utils._engine.cloud import Cloud
+from ansible_collections.converge.cloud.plugins.module_utils._engine.errors import InvalidInput
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Option
+from ansible_collections.converge.cloud.plugins.module_utils._engine.values import UNKNOWN, without_empty
+from ansible_collections.converge.cloud.plugins.module_utils._task.arguments import argument_spec, validate
+from ansible_collections.converge.cloud.plugins.module_utils._task.masking import MASK, given_secrets, masked
+
+SIZE = Option("size", "", type="int", aliases=("length",))
+TOKEN = Option("token", "", secret=True, env=("BOX_TOKEN",))
+OPTIONS = (
+    SIZE,
+    TOKEN,
+    Option("tier", "", choices=("tin", "gold"), default="tin"),
+    Option("ports", "", type="list", elements="int"),
+    Option("inner", "", type="dict", options=(SIZE, TOKEN)),
+)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "value"),
+    [
+        ({"length": "5"}, "size", 5),
+        ({}, "tier", "tin"),
+        ({"ports": ["80"]}, "ports", [80]),
+        ({"length": UNKNOWN}, "size", UNKNOWN),
+        ({"tier": UNKNOWN}, "tier", UNKNOWN),
+        ({"ports": [80, UNKNOWN]}, "ports", [80, UNKNOWN]),
+        ({"inner": {"size": UNKNOWN}}, "inner", {"size": UNKNOWN, "token": None}),
+    ],
+)
+def test_arguments_are_converted_unless_unknown(arguments, name, value):
+    assert without_empty(validate(OPTIONS, arguments))[name] == value
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [({"sise": 1}, "unknown option sise"), ({"tier": "lead"}, "tin, gold"), ({"size": "x", "tier": UNKNOWN}, "size")],
+)
+def test_bad_arguments_are_named(arguments, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        validate(OPTIONS, arguments)
+
+
+def test_only_secret_options_are_hidden_from_logs():
+    spec = argument_spec(OPTIONS)
+    assert [name for name in spec if spec[name]["no_log"]] == ["token"]
+    assert spec["inner"]["options"]["token"]["no_log"]
+
+
+@pytest.mark.parametrize(
+    ("first", "chosen"),
+    [
+        ({"user": "task"}, {"user": "task", "region": "below"}),
+        ({"user": "", "region": "task"}, {"user": "below", "token": "below", "kind": "below", "region": "task"}),
+        ({"kind": "task"}, {"user": "below", "token": "below", "kind": "task", "region": "below"}),
+    ],
+)
+def test_credentials_all_come_from_one_layer(first, chosen):
+    names = ("user", "token", "kind", "region")
+    options = tuple(Option(name, "") for name in names)
+    cloud = Cloud(
+        name="", options=options, credentials=names[:2], qualifiers=("kind",), endpoint="", peer_groups=(), connect=None
+    )
+    assert cloud.choose(first, dict.fromkeys(names, "below")) == chosen
+
+
+@pytest.mark.parametrize(("variable", "found"), [("from-the-variable", {"from-the-variable"}), ("test", set())])
+def test_secrets_are_found_in_options_and_plausible_variables(monkeypatch, variable, found):
+    monkeypatch.setenv("BOX_TOKEN", variable)
+    assert set(given_secrets(OPTIONS, {"token": "a", "tier": "tin", "inner": {"token": "b"}})) == {"a", "b"} | found
+
+
+def test_secrets_are_masked_whole_at_any_depth():
+    result = {"msg": "key and key-long", "diff": [{"after": ("key", 5, None)}]}
+    expected = {"msg": f"{MASK} and {MASK}", "diff": [{"after": [MASK, 5, None]}]}
+    assert masked(result, ["key\n", "key-long", "", " "]) == expected
