@@ -119,14 +119,14 @@ class CallbackModule(CallbackBase):
             self._plays[-1].lines += self._read(event, skipped=skipped)
 
     def _read(self, event: Any, *, skipped: bool = False) -> list[Line]:
+        if skipped and "plan" not in _part(event, "result"):
+            return []
         task = _part(event, "task")
         if task.action.rpartition(".")[2] == "async_status":
             return self._read_job(_part(event, "result"))
         if not (module := _our_module(task)) or task.get_vars().get("converge_plan_report") is False:
             return []
         result = _part(event, "result")
-        if skipped and "plan" not in result:
-            return []
         if "censored" in result:
             self._plays[-1].hidden_tasks.add(task._uuid)
             return []
@@ -184,7 +184,7 @@ def _turn(event: Any) -> tuple[str, str]:
 
 def _our_module(task: Any) -> str | None:
     name: str = task.action.rpartition(".")[2]
-    # The name comes first, since asking what a template resolves to draws a warning.
+    # The name comes first, since Ansible warns when asked about an action that it has not resolved.
     is_ours = name in (*KINDS, "stack") and (task.resolved_action or task.action) == f"converge.cloud.{name}"
     return name if is_ours else None
 

@@ -30,7 +30,7 @@ DRY_RUN = """
           doomed: {sqs_queue: {name: doomed, state: absent}}
           theirs: {sqs_queue: {name: theirs, delay_seconds: 1, lifecycle: exists_and_warn_if_changes}}
     - converge.cloud.sqs_queue: {name: ignored, lifecycle: ignore}
-    - converge.cloud.sqs_queue: {name: never}
+    - action: "{{ 'converge' }}.cloud.sqs_queue name=never"
       when: false
   handlers:
     - name: follow up
@@ -100,7 +100,7 @@ ONE_UPDATE = """
 def run(folder, text, *arguments, env=ENABLED):
     (folder / "play.yml").write_text(text)
     output = play("play.yml", *arguments, env=env, cwd=folder)
-    assert "DEPRECATION" not in output and "Failure using method" not in output, output
+    assert not re.search("DEPRECATION|Failure using method|resolved_action", output), output
     return output
 
 
