@@ -1,6 +1,7 @@
 """The two roles, through ansible-playbook. A start costs seconds, so one playbook holds several steps."""
 
 import json
+import re
 
 import yaml
 
@@ -15,7 +16,9 @@ def run(folder, *plays, arguments=(), status=0):
     (folder / "play.yml").write_text(yaml.safe_dump([{"gather_facts": False} | play for play in plays]))
     env = {"ANSIBLE_CALLBACKS_ENABLED": "converge.cloud.plan", "CONVERGE_PLAN_FILE": "plan.json"}
     finished = ansible("ansible-playbook", "play.yml", *arguments, env=env, cwd=folder)
-    assert finished.returncode == status and "DEPRECATION" not in finished.stdout, finished.stdout
+    assert finished.returncode == status, finished.stdout
+    # ansible-core 2.16 warns of the way it writes its own validation task, for any role with an argument spec.
+    assert not re.search("DEPRECATION WARNING.: (?!Using a mapping for `action`)", finished.stdout), finished.stdout
     return finished.stdout
 
 

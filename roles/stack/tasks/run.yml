@@ -19,23 +19,10 @@
         expect_plan: "{{ stack_expected_id if stack_mode == 'apply' and stack_was_planned | bool else omit }}"
       # false would overrule a check_mode that the play or a block has set.
       check_mode: "{{ omit if stack_mode == 'apply' else true }}"
+      # The last task fails for it. With an always section, ansible-core 2.16 would let the other hosts go on.
+      failed_when: false
       register: stack_run
 
-    - name: Refuse references to what does not exist
-      ansible.builtin.fail:
-        msg: >-
-          The stack refers to {{ stack_unresolved | join(', ') }}, which does not exist. Create it first or, if another
-          entry does, refer to that one with $ref or depends_on.
-      when: stack_mode != 'apply' and stack_unresolved | length > 0
-
-    - name: Report drift
-      ansible.builtin.fail:
-        msg: >-
-          The stack has drifted: {% for plan in stack_drifted %}{{ plan.kind }} {{ plan.name }} ({{ plan.status }}).
-          {% endfor %}Run it in mode plan with --diff to see the changes.
-      when: stack_mode == 'drift' and stack_drifted | length > 0
-
-  always:
     - name: Publish the summary and the plan's id
       ansible.builtin.set_stats:
         data: "{{ stack_apply_artifacts if stack_mode == 'apply' and not ansible_check_mode else stack_plan_artifacts }}"
@@ -47,4 +34,16 @@
           {{ stack_own_ids | combine({stack_key: stack_new_id}) if stack_mode == 'plan'
              else stack_own_ids | dict2items | rejectattr('key', 'eq', stack_key) | items2dict }}
       delegate_facts: true
-      when: stack_mode == 'plan' or (stack_mode == 'apply' and stack_run is not failed)
+      when: stack_mode == 'plan' or (stack_mode == 'apply' and stack_run.msg is undefined)
+
+    - name: Stop if the stack failed
+      ansible.builtin.fail:
+        msg: "{{ stack_run.msg | default(stack_unresolved_message) }}"
+      when: stack_run.msg is defined or (stack_mode != 'apply' and stack_unresolved | length > 0)
+
+    - name: Stop if the stack has drifted
+      ansible.builtin.fail:
+        msg: >-
+          The stack has drifted: {% for plan in stack_drifted %}{{ plan.kind }} {{ plan.name }} ({{ plan.status }}).
+          {% endfor %}Run it in mode plan with --diff to see the changes.
+      when: stack_mode == 'drift' and stack_drifted | length > 0

@@ -16,10 +16,13 @@ stack_was_planned: "{{ stack_plan_id is defined or stack_earlier_ids | length > 
 
 stack_plans: "{{ (stack_run.resources | default({})).values() | selectattr('plan', 'defined') | map(attribute='plan') | list }}"
 stack_unresolved: "{{ stack_plans | map(attribute='unresolved') | flatten | unique | list }}"
+stack_unresolved_message: >-
+  The stack refers to {{ stack_unresolved | join(', ') }}, which does not exist. Create it first or, if another entry
+  does, refer to that one with $ref or depends_on.
 stack_drifted: "{{ stack_plans | rejectattr('status', 'in', ['in_sync', 'ignored']) | list }}"
 
 # A plan that failed has an empty id, so that no later apply can take it for approval, or for no plan at all.
-stack_new_id: "{{ '' if stack_run is failed or stack_unresolved else stack_run.plan_id }}"
+stack_new_id: "{{ '' if stack_run.msg is defined or stack_unresolved else stack_run.plan_id }}"
 stack_plan_artifacts:
   stack_plan_id: "{{ stack_new_id }}"
   stack_plan_ids: "{{ stack_earlier_ids | combine(stack_own_ids, {stack_key: stack_new_id}) }}"
