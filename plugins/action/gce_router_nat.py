@@ -1,0 +1,9 @@
+from __future__ import annotations
+
+from ..module_utils._gce.router_nat import RouterNat
+from ..module_utils._task.operation import Manage
+from ..plugin_utils.action import CloudAction
+
+
+class ActionModule(CloudAction):
+    operation = Manage(RouterNat)

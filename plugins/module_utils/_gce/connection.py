@@ -1,0 +1,166 @@
+"""Connects to Compute Engine with google.cloud's options.
+
+Requests go through `requests`. The API client's own transport, httplib2, is not thread-safe, repeats requests by
+itself, and ignores the proxy and CA variables that google.cloud honours.
+"""
+
+from __future__ import annotations
+
+import re
+import threading
+from typing import Any
+
+from .._engine.cloud import Cloud
+from .._engine.errors import Busy, Interrupted, Unauthenticated
+from .._engine.fields import Option
+from .._engine.parse import matching
+from .._engine.values import Params
+from .credentials import COMPUTE_SCOPE, KEY_OPTIONS, KINDS, load_credentials
+from .discovery import ENDPOINT, warm_up
+from .errors import Json, parsed, translated
+from .links import NAME, project_name
+
+
+def _region(text: str) -> str:
+    name = text.rpartition("/regions/")[2]  # google.cloud's results have the region as a link.
+    if zone := re.fullmatch(r"([a-z]+-[a-z]+\d+)-[a-z]", name):
+        raise ValueError(f"must be a region such as {zone[1]}, not the zone {name}")
+    return matching(f"({NAME})?", "a region such as europe-west1, or global")(name)
+
+
+OPTIONS = (
+    Option("project", "The project's id or number.", env=("GCP_PROJECT",), parse=project_name),
+    Option("region", "The region, or V(global) for global forwarding rules.", env=("GCP_REGION",), parse=_region),
+    Option(
+        "auth_kind",
+        """How to authenticate. When it is not set, it follows from the credentials: a key, a token, the e-mail
+        address of a machine's account, or else the application default credentials.
+
+        The credentials all come from one place, the first of these that has any: the task, the defaults of
+        C(group/converge.cloud.gcp), those of C(group/gcp), and the environment.""",
+        choices=KINDS,
+        env=("GCP_AUTH_KIND",),
+    ),
+    Option(
+        "service_account_file",
+        "A service account's JSON key file. It wins over O(service_account_contents).",
+        type="path",
+        env=("GCP_SERVICE_ACCOUNT_FILE",),
+    ),
+    Option(
+        "service_account_contents",
+        "A service account's key, as JSON text or a mapping.",
+        type="jsonarg",
+        env=("GCP_SERVICE_ACCOUNT_CONTENTS",),
+        secret=True,
+    ),
+    Option(
+        "service_account_email",
+        "Which of the machine's service accounts to use, if not its default one.",
+        env=("GCP_SERVICE_ACCOUNT_EMAIL",),
+        parse=matching(r"(default|[\w.+-]+@[\w.-]+)?", "an e-mail address"),
+    ),
+    Option("access_token", "An OAuth 2 access token.", env=("GCP_ACCESS_TOKEN",), secret=True),
+    Option(
+        "scopes",
+        f"The OAuth 2 scopes to ask for, in place of C({COMPUTE_SCOPE}).",
+        type="list",
+        elements="str",
+        env=("GCP_SCOPES",),
+    ),
+    Option(
+        "env_type",
+        "A word to add to the user agent. AWX sets it.",
+        env=("GCP_ENV_TYPE",),
+        parse=matching(r"[ -~]*", "ASCII text"),
+    ),
+    Option(
+        "endpoint_url",
+        f"Another endpoint than C({ENDPOINT}), such as a Private Service Connect one.",
+        env=("GCP_ENDPOINT_URL",),
+        parse=matching(r"(https?://[^\s?#]+/compute/v1/?)?", "an https:// or http:// URL that ends in /compute/v1/"),
+    ),
+)
+
+
+class GceConnection:
+    def __init__(self, settings: Params, request_timeout: float) -> None:
+        warm_up()
+        self._endpoint = settings.get("endpoint_url", ENDPOINT).rstrip("/") + "/"
+        self._user_agent = "-".join(filter(None, ["converge.cloud", settings.get("env_type")]))
+        self._credentials, self._secrets = load_credentials(settings)
+        self._session = _new_session(request_timeout)
+        self._token_session = _new_session(request_timeout)
+        self._token_session.hooks["response"].append(_raise_on_outage)
+        self._lock = threading.Lock()
+        self.project_ids: dict[str, str] = {}
+        """By project number."""
+
+    def secrets(self) -> list[str]:
+        return self._secrets
+
+    def send(self, request: Any) -> Json:
+        """Makes one attempt at a request that `build_request` made."""
+        url = self._endpoint + request.uri.removeprefix(ENDPOINT)
+        headers = request.headers | self._authorization() | {"user-agent": f"{self._user_agent} (gzip)"}
+        # Without an `auth`, requests would put an entry of ~/.netrc in the token's place.
+        return parsed(self._session.request(request.method, url, data=request.body, headers=headers, auth=_unchanged))
+
+    def _authorization(self) -> dict[str, str]:
+        headers: dict[str, str] = {}
+        with self._lock:
+            if not self._credentials.valid:
+                self._refresh()
+            self._credentials.apply(headers)
+        return headers
+
+    def _refresh(self) -> None:
+        from google.auth.exceptions import GoogleAuthError
+        from google.auth.transport.requests import Request
+
+        try:
+            self._credentials.refresh(Request(self._token_session))
+        except Interrupted as error:  # The call that needs the token has not been sent.
+            raise Busy(f"no access token was granted: {error.message}", advice=error.advice) from error
+        except GoogleAuthError as error:
+            # The further arguments hold the token service's whole reply.
+            raise Unauthenticated(f"no access token was granted: {str(error.args[0])[:200]}") from None
+        self._secrets.append(self._credentials.token)
+
+
+def _new_session(timeout: float) -> Any:
+    import requests
+
+    class Session(requests.Session):
+        """Also for google-auth, which by itself would wait for minutes and follow redirects."""
+
+        def request(self, method: Any, url: Any, *arguments: Any, **options: Any) -> requests.Response:
+            options |= {"timeout": (min(5, timeout), timeout), "allow_redirects": False}
+            with translated(url):
+                return super().request(method, url, *arguments, **options)
+
+    session = Session()
+    for scheme in ("http://", "https://"):
+        session.mount(scheme, requests.adapters.HTTPAdapter(pool_maxsize=128))
+    return session
+
+
+def _raise_on_outage(response: Any, **options: Any) -> None:
+    """Comes before google-auth's own retries, which know nothing of wait_timeout."""
+    if response.status_code in (408, 429) or response.status_code >= 500:
+        raise Interrupted(f"the token service answered HTTP {response.status_code}")
+
+
+def _unchanged(request: Any) -> Any:
+    return request
+
+
+GCP = Cloud(
+    name="gcp",
+    options=OPTIONS,
+    credentials=(*KEY_OPTIONS, "service_account_email", "access_token"),
+    qualifiers=("auth_kind",),
+    endpoint="endpoint_url",
+    peer_groups=("ansible.builtin.gcp", "google.cloud.gcp"),
+    connect=GceConnection,
+)

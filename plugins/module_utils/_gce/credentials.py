@@ -1,0 +1,126 @@
+"""The four ways to authenticate. No message made here quotes a key, or an error that might."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from .._engine.errors import InvalidInput, Unauthenticated
+from .._engine.values import Params
+
+KINDS = ("application", "serviceaccount", "machineaccount", "accesstoken")
+KEY_OPTIONS = ("service_account_file", "service_account_contents")
+DEFAULT_KEY_FILE = "GOOGLE_APPLICATION_CREDENTIALS"
+COMPUTE_SCOPE = "https://www.googleapis.com/auth/compute"
+
+
+def load_credentials(settings: Params) -> tuple[Any, list[str]]:
+    """google-auth's credentials, and the secrets that were read for them."""
+    scopes = [scope.strip() for scope in settings.get("scopes", [COMPUTE_SCOPE])]
+    match settings.get("auth_kind") or _inferred_kind(settings):
+        case "accesstoken":
+            return _access_token(settings), []
+        case "serviceaccount":
+            return _service_account(*_given_key(settings), scopes)
+        case "machineaccount":
+            from google.auth import compute_engine
+
+            return compute_engine.Credentials(settings.get("service_account_email", "default")), []
+        case "application":
+            return _application_default(scopes)
+    raise InvalidInput(f"auth_kind (or GCP_AUTH_KIND) must be one of {', '.join(KINDS)}")
+
+
+def _inferred_kind(settings: Params) -> str:
+    key = next((option for option in KEY_OPTIONS if option in settings), None)
+    if key and "access_token" in settings:
+        raise InvalidInput(
+            f"both {key} and access_token are set, so it is unclear which account is meant",
+            advice="Set auth_kind, or remove one of them.",
+        )
+    if key:
+        return "serviceaccount"
+    if "access_token" in settings:
+        return "accesstoken"
+    return "machineaccount" if "service_account_email" in settings else "application"
+
+
+def _access_token(settings: Params) -> Any:
+    from google.oauth2.credentials import Credentials
+
+    if "access_token" not in settings:
+        raise Unauthenticated(
+            "auth_kind is accesstoken, but no credentials were found", advice="Set access_token or GCP_ACCESS_TOKEN."
+        )
+    if not re.fullmatch(r"[!-~]+", settings["access_token"]):
+        raise InvalidInput("access_token must be the token alone: one word of ASCII, without Bearer before it")
+    return Credentials(settings["access_token"])
+
+
+def _given_key(settings: Params) -> tuple[dict[str, Any], str]:
+    """The key, and the option that it came from."""
+    file, contents = KEY_OPTIONS
+    if file in settings:
+        return _key_file(settings[file], file), file
+    if contents in settings:
+        return _key(settings[contents], contents), contents
+    raise Unauthenticated(
+        "auth_kind is serviceaccount, but no credentials were found",
+        advice=f"Set {file} or {contents}, or the matching GCP_ variable.",
+    )
+
+
+def _key_file(path: str, source: str) -> dict[str, Any]:
+    if "private_key" in path or "PRIVATE KEY" in path or len(path) > 1024:
+        raise InvalidInput(f"{source} holds a key and not a path", advice="Give a key as service_account_contents.")
+    try:
+        return _key(Path(path).read_bytes(), source)
+    except OSError as error:
+        raise InvalidInput(f"cannot read {source} {path}: {error.strerror}") from None
+
+
+def _key(text: str | bytes, source: str) -> dict[str, Any]:
+    try:
+        key = json.loads(text, strict=False)  # Templating can turn the key's \n into line breaks.
+    except (ValueError, RecursionError):
+        key = None
+    if not isinstance(key, dict):
+        raise InvalidInput(f"{source} is not a JSON object", advice="Use the JSON key that Google issued, unedited.")
+    return key
+
+
+def _service_account(key: dict[str, Any], source: str, scopes: list[str]) -> tuple[Any, list[str]]:
+    from google.oauth2.service_account import Credentials
+
+    if missing := [name for name in ("private_key", "client_email", "token_uri") if not key.get(name)]:
+        raise InvalidInput(
+            f"{source} is not a service account's key: it lacks {', '.join(missing)}",
+            advice=f"For other credential files, set auth_kind: application and {DEFAULT_KEY_FILE}.",
+        )
+    try:
+        credentials = Credentials.from_service_account_info(key, scopes=scopes)
+    except Exception:  # The type depends on which cryptography library is installed.
+        raise InvalidInput(f"the private_key in {source} is damaged", advice="Use the key as issued.") from None
+    return credentials, [*key["private_key"].splitlines(), str(key.get("private_key_id", ""))]
+
+
+def _application_default(scopes: list[str]) -> tuple[Any, list[str]]:
+    import google.auth
+    from google.auth.exceptions import GoogleAuthError
+
+    # google-auth cannot read a key file that starts with a byte-order mark.
+    path = os.environ.get(DEFAULT_KEY_FILE)
+    if path and (key := _key_file(path, DEFAULT_KEY_FILE)).get("type") == "service_account":
+        return _service_account(key, DEFAULT_KEY_FILE, scopes)
+    try:
+        credentials = google.auth.default(scopes=scopes)[0]
+    except GoogleAuthError:
+        raise Unauthenticated(
+            f"{DEFAULT_KEY_FILE} holds no usable credentials" if path else "no Google credentials were found",
+            advice="Set service_account_file or access_token, or the matching GCP_ variable, "
+            "or run gcloud auth application-default login.",
+        ) from None
+    return credentials, [getattr(credentials, name, None) or "" for name in ("refresh_token", "client_secret")]

@@ -1,0 +1,351 @@
+"""A forwarding rule's fields, and how they are read from the API."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from functools import partial
+from ipaddress import ip_network
+from typing import Any
+
+from .._engine.compare import as_set
+from .._engine.fields import Field, OnChange, Option, Output, fields_among
+from .._engine.lifecycle import ALLOW_REPLACE
+from .._engine.parse import matching
+from .._engine.values import Params, State, is_unknown
+from . import ports
+from .addresses import ip_or_reference, literal, plain_ip
+from .discovery import TARGETS
+from .errors import Json
+from .labels import LABELS, PURGE_LABELS
+from .links import (
+    GLOBAL,
+    NAME,
+    NAME_RULE,
+    Link,
+    canonical,
+    each,
+    link_in,
+    project_name,
+    reference,
+    resource_name,
+    shortened,
+)
+from .spelling import from_api
+
+SCHEME = "load_balancing_scheme"
+MIGRATION = "external_managed_backend_bucket_migration_state"
+PERCENTAGE = "external_managed_backend_bucket_migration_testing_percentage"
+GOOGLE_APIS = ("all-apis", "vpc-sc")
+LINK_FIELDS = ("target", "backend_service", "network", "subnetwork")
+SCHEMES = (
+    "EXTERNAL",
+    "EXTERNAL_MANAGED",
+    "EXTERNAL_PASSTHROUGH",
+    "INTERNAL",
+    "INTERNAL_MANAGED",
+    "INTERNAL_SELF_MANAGED",
+)
+
+Fixed = partial(Field, on_change=OnChange.REPLACE)
+
+
+def destination(rule: State) -> str | None:
+    """The kind of thing that a rule forwards to; None while that is unknown."""
+    if rule.get("target") in GOOGLE_APIS:
+        return "Google APIs"
+    link = link_in(rule.get("target") or rule.get("backend_service"))
+    return link.collection if link else None
+
+
+def is_endpoint(rule: State) -> bool:
+    """Whether it is a Private Service Connect endpoint, which has no scheme, protocol or ports."""
+    return destination(rule) in ("Google APIs", "serviceAttachments")
+
+
+def is_external(rule: State) -> bool:
+    return (rule.get(SCHEME) or "").startswith("EXTERNAL")
+
+
+def _target_change(before: State, after: State) -> OnChange:
+    is_same_kind = is_unknown(after["target"]) or destination(before) == destination(after)
+    return OnChange.UPDATE if before["target"] and is_same_kind and not is_endpoint(before) else OnChange.REPLACE
+
+
+def _global_access_change(before: State, after: State) -> OnChange:
+    return OnChange.REPLACE if before[SCHEME] == "INTERNAL_MANAGED" else OnChange.UPDATE
+
+
+def _scheme_change(before: State, after: State) -> OnChange:
+    """The last step of a migration, and the first of its undoing, are made in place."""
+    tested = {("EXTERNAL", "EXTERNAL_MANAGED"): before, ("EXTERNAL_MANAGED", "EXTERNAL"): after}
+    state = tested.get((before[SCHEME], after[SCHEME]), {}).get(MIGRATION)
+    return OnChange.UPDATE if before["region"] == GLOBAL and state == "TEST_ALL_TRAFFIC" else OnChange.REPLACE
+
+
+def _choice(name: str, doc: str, *choices: str, **declared: Any) -> Field:
+    """google.cloud takes these in any case, so they cannot be Ansible's choices."""
+    check = matching(f"({'|'.join(choices)})?", f"one of {', '.join(choices)}")
+    listed = ", ".join(f"V({choice})" for choice in choices)
+    return Field(name, f"{doc}\n\nOne of {listed}.", parse=lambda text: check(text.upper()), **declared)
+
+
+def _link(name: str, doc: str, *collections: str, on_change: OnChange | Callable[[State, State], OnChange]) -> Field:
+    excludes = ("backend_service",) if name == "target" else ()
+    parse = reference(*collections)
+    return Field(name, doc, type="raw", parse=parse, normalise=shortened, excludes=excludes, on_change=on_change)
+
+
+def _source_range(text: str) -> str:
+    try:
+        ip_network(text)
+    except ValueError:
+        raise ValueError(f"must hold IP addresses or CIDR ranges without host bits, not {text!r}") from None
+    return text
+
+
+def _source_ranges(ranges: list[str]) -> list[str]:
+    return as_set([text if is_unknown(text) else str(ip_network(text, strict=False)) for text in ranges])
+
+
+def _percentage(value: float) -> float:
+    if not 0 <= value <= 100:
+        raise ValueError(f"must be from 0 to 100, not {value:g}")
+    return value
+
+
+def _merge_registration(current: Any, wanted: Any, desired: Params) -> Any:
+    """Google fills in the keys that are left out."""
+    return [current[0] | wanted[0]] if current and wanted and isinstance(wanted[0], dict) else wanted
+
+
+OPTIONS = (
+    Option("name", "The rule's name.", required=True, identity=True, parse=resource_name),
+    Fixed("description", 'Free text. V("") clears it.', verbatim=True, limits=(0, 2048), initial=""),
+    Fixed(
+        "ip_address",
+        "A literal IP, or a reference to a reserved address. A new rule without one gets an ephemeral IP.",
+        api="IPAddress",
+        type="raw",
+        parse=ip_or_reference,
+        normalise=lambda text: shortened(plain_ip(text)),
+        excludes=("ip_addresses",),
+    ),
+    Fixed(
+        "ip_addresses",
+        "The two IPs, or reserved addresses, of a global V(EXTERNAL_PASSTHROUGH) rule.",
+        api="IPAddresses",
+        type="list",
+        elements="raw",
+        limits=(0, 2),
+        parse=each(ip_or_reference),
+        normalise=lambda texts: shortened([plain_ip(text) for text in texts]),
+        initial=[],
+    ),
+    _choice(
+        "ip_protocol",
+        "The protocol; V(TCP) for a new rule. A Private Service Connect endpoint has none, and ignores this.",
+        *("TCP", "UDP", "SCTP", "ESP", "AH", "ICMP", "L3_DEFAULT"),
+        api="IPProtocol",
+        initial="TCP",
+        on_change=OnChange.REPLACE,
+    ),
+    _choice("ip_version", "The version of an ephemeral IP.", "IPV4", "IPV6", on_change=OnChange.REPLACE),
+    Fixed(
+        "ip_collection",
+        "The link to a public delegated prefix that the IPv6 address comes from.",
+        normalise=shortened,
+        parse=canonical,
+    ),
+    _choice(
+        SCHEME,
+        f"""The kind of load balancer; V(EXTERNAL) for a new rule, and none for a Private Service Connect endpoint.
+        A change needs O(allow_replace), except between V(EXTERNAL) and V(EXTERNAL_MANAGED) on a global rule whose
+        O({MIGRATION}) is V(TEST_ALL_TRAFFIC).""",
+        *SCHEMES,
+        initial="EXTERNAL",
+        on_change=_scheme_change,
+    ),
+    Fixed(
+        "port_range",
+        "One port or a range, such as V(80) or V(8000-8080). Without one, a target pool gets every port.",
+        parse=ports.port_range,
+        excludes=("ports", "all_ports"),
+    ),
+    Fixed(
+        "ports",
+        "The ports of a rule for a backend service or a target instance, in any order.",
+        type="list",
+        elements="str",
+        limits=(0, 5),
+        parse=lambda given: ports.in_order(each(ports.port)(given)),
+        normalise=ports.in_order,
+        excludes=("all_ports",),
+        initial=[],
+    ),
+    Fixed("all_ports", "Whether to forward every port. V(L3_DEFAULT) needs it.", type="bool", initial=False),
+    _link(
+        "target",
+        """A reference to a target pool, proxy, instance, VPN gateway or service attachment; or V(all-apis) or
+        V(vpc-sc). A bare name is a target pool. It changes in place to another target of the same kind. Any other
+        change, and any of a Private Service Connect endpoint, needs O(allow_replace).""",
+        *TARGETS,
+        on_change=_target_change,
+    ),
+    _link("backend_service", "A reference to a backend service.", "backendServices", on_change=OnChange.REPLACE),
+    _link(
+        "network",
+        "A reference to the network. Global external rules have none, and ignore this.",
+        "networks",
+        on_change=OnChange.REPLACE,
+    ),
+    _link(
+        "subnetwork",
+        "A reference to the subnetwork. An internal rule needs it, unless its network is in auto mode.",
+        "subnetworks",
+        on_change=OnChange.REPLACE,
+    ),
+    Option(
+        "network_project",
+        "The Shared VPC host project, in which a bare O(network) or O(subnetwork) name is looked for.",
+        parse=project_name,
+    ),
+    _choice(
+        "network_tier",
+        "The network tier. It must be that of a reserved address, and a new rule takes it from there.",
+        *("PREMIUM", "STANDARD"),
+        initial="PREMIUM",
+    ),
+    Field(
+        "allow_global_access",
+        "Whether other regions can reach an internal rule. On V(INTERNAL_MANAGED), a change needs O(allow_replace).",
+        type="bool",
+        initial=False,
+        on_change=_global_access_change,
+    ),
+    Field(
+        "allow_psc_global_access",
+        "Whether other regions can reach a Private Service Connect endpoint.",
+        type="bool",
+        initial=False,
+    ),
+    Field(
+        "source_ip_ranges",
+        "The only sources that a regional V(EXTERNAL) rule forwards for. V([]) clears the list.",
+        type="list",
+        elements="str",
+        limits=(0, 64),
+        parse=each(_source_range),
+        normalise=_source_ranges,
+        initial=[],
+    ),
+    LABELS,
+    PURGE_LABELS,
+    Fixed(
+        "service_label",
+        'The first label of an internal rule\'s DNS name. V("") clears it.',
+        parse=matching(f"({NAME})?", NAME_RULE),
+    ),
+    Fixed(
+        "is_mirroring_collector", "Whether an V(INTERNAL) rule collects mirrored packets.", type="bool", initial=False
+    ),
+    Fixed(
+        "no_automate_dns_zone",
+        """Whether a Private Service Connect endpoint goes without a DNS zone of its own. It is compared only where
+        Google returns it.""",
+        type="bool",
+    ),
+    Fixed(
+        "service_directory_registrations",
+        "Where to register the rule in Service Directory.",
+        type="list",
+        elements="dict",
+        limits=(0, 1),
+        options=(
+            Option("namespace", "The namespace."),
+            Option("service", "The service."),
+            Option("service_directory_region", "The region, for a global rule to Google APIs."),
+        ),
+        merge=_merge_registration,
+        initial=[],
+    ),
+    Fixed(
+        "metadata_filters",
+        "Which xDS clients get an V(INTERNAL_SELF_MANAGED) rule's configuration. V([]) clears the list.",
+        type="list",
+        elements="dict",
+        options=(
+            Option(
+                "filter_match_criteria",
+                "How many labels must match.",
+                required=True,
+                choices=("MATCH_ALL", "MATCH_ANY"),
+            ),
+            Option(
+                "filter_labels",
+                "The labels to look for in a client's metadata.",
+                type="list",
+                elements="dict",
+                required=True,
+                limits=(1, 64),
+                options=(
+                    Option("name", "The label's name.", required=True, limits=(1, 1024)),
+                    Option("value", "The label's value.", required=True, limits=(1, 1024)),
+                ),
+            ),
+        ),
+        initial=[],
+    ),
+    Field(
+        MIGRATION,
+        'How far a global rule\'s backend buckets have moved to V(EXTERNAL_MANAGED). V("") clears it.',
+        choices=("PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC", ""),
+    ),
+    Field(
+        PERCENTAGE, "The share of traffic under V(TEST_BY_PERCENTAGE), from 0 to 100.", type="float", parse=_percentage
+    ),
+    ALLOW_REPLACE,
+)
+FIELDS = fields_among(OPTIONS)
+
+OUTPUTS = (
+    Output("name"),
+    Output("project"),
+    Output("region"),
+    Output("self_link"),
+    Output("selfLink", same_as="self_link"),
+    Output("id", api="id"),
+    Output("creation_timestamp", api="creationTimestamp"),
+    Output("service_name", api="serviceName"),
+    Output("psc_connection_id", api="pscConnectionId"),
+    Output("psc_connection_status", api="pscConnectionStatus"),
+    Output("base_forwarding_rule", api="baseForwardingRule"),
+)
+OUTPUT_ONLY = (
+    *(output.api for output in OUTPUTS),
+    *("kind", "region", "selfLink", "selfLinkWithId", "fingerprint", "labelFingerprint"),
+    *("attachedExtensions", "availabilityGroup", "parentForwardingRule", "childForwardingRules"),
+)
+
+
+def rule_state(resource: Json) -> State:
+    """`_raw` holds the fingerprints, and the settings that have no field."""
+    link = Link.of(resource["selfLink"])
+    rule = {field.name: copy(field.initial) for field in FIELDS} | from_api(FIELDS, resource)
+    rule |= {name: rule[name] and canonical(rule[name]) for name in (*LINK_FIELDS, "ip_collection")}
+    rule |= {output.name: resource.get(output.api) for output in OUTPUTS if output.api}
+    rule |= {"name": link.name, "project": link.project, "region": link.region, "self_link": link.url}
+    return rule | filled_in(rule) | {"_raw": resource}
+
+
+def filled_in(rule: State) -> State:
+    """One form for the values that Google returns for some rules and not for others."""
+    values: State = {SCHEME: None, "ip_protocol": None} if is_endpoint(rule) else {}
+    if ip := literal(rule["ip_address"]):
+        values["ip_version"] = f"IPV{ip.version}"
+    if isinstance(rule["ports"], list):
+        values["ports"] = ports.in_order(rule["ports"])
+    has_ports = destination(rule) == "targetPools" and rule["ip_protocol"] in ports.PROTOCOLS_WITH_PORTS
+    if has_ports and not any(rule[field] for field in ports.PORT_FIELDS):
+        values["port_range"] = ports.EVERY_PORT
+    return values

@@ -1,0 +1,45 @@
+"""Labels."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from .._engine.compare import merge_unless
+from .._engine.fields import Field, Option
+from .._engine.parse import text_values
+from .._engine.values import holds_unknown
+
+MOST_LABELS = 64
+
+
+def _parse_labels(given: dict[Any, Any]) -> dict[str, str]:
+    # YAML's true would otherwise become "True", which a label cannot hold.
+    labels = text_values(
+        {key: str(value).lower() if isinstance(value, bool) else value for key, value in given.items()}
+    )
+    for key, value in labels.items():
+        is_valid = re.fullmatch(r"[^\W\d_][\w-]{0,62}", key) and re.fullmatch(r"[\w-]{0,63}", value)
+        if not holds_unknown([key, value]) and not (is_valid and key + value == (key + value).lower()):
+            raise ValueError(
+                "must have keys and values of at most 63 lower-case letters, digits, _ and -, "
+                f"and keys that start with a letter, unlike {key[:80]!r}: {value[:80]!r}"
+            )
+    return labels
+
+
+LABELS = Field(
+    "labels",
+    "The labels. Numbers and booleans become text. V({}) removes them all, unless O(purge_labels=false).",
+    type="dict",
+    limits=(0, MOST_LABELS),
+    parse=_parse_labels,
+    initial={},
+    merge=merge_unless("purge_labels", spared="goog-"),
+)
+PURGE_LABELS = Option(
+    "purge_labels",
+    "Whether to remove the labels that O(labels) does not list. Those that start with C(goog-) always stay.",
+    type="bool",
+    default=True,
+)

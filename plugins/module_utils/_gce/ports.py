@@ -1,0 +1,57 @@
+"""The three ways in which a forwarding rule names its ports."""
+
+from __future__ import annotations
+
+import re
+
+from .._engine.values import State, holds_unknown
+
+PORT_FIELDS = ("port_range", "ports", "all_ports")
+PROTOCOLS_WITH_PORTS = ("TCP", "UDP", "SCTP")
+EVERY_PORT = "1-65535"
+
+
+def _span(text: str) -> range:
+    match = re.fullmatch(r"([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?", text)
+    first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+    if not 1 <= first <= last <= 65535:
+        raise ValueError(f"must be a port or a range such as 8000-8080, from 1 to 65535, not {text!r}")
+    return range(first, last + 1)
+
+
+def _text(span: range) -> str:
+    return f"{span[0]}-{span[-1]}"
+
+
+def port_range(text: str) -> str:
+    """As it reads back: 80 is 80-80."""
+    return text and _text(_span(text))
+
+
+def port(text: str) -> str:
+    span = _span(text)
+    return str(span[0]) if len(span) == 1 else _text(span)
+
+
+def in_order(ports: list[str]) -> list[str]:
+    return sorted(set(ports), key=lambda text: (len(text), text))
+
+
+def spans(rule: State) -> list[range]:
+    """The ports that a rule listens on; none while that is unknown."""
+    if holds_unknown([rule.get(field) for field in PORT_FIELDS]):
+        return []
+    return [_span(text) for text in rule.get("ports") or [rule.get("port_range") or EVERY_PORT]]
+
+
+def overlap(one: State, other: State) -> bool:
+    return any(mine[0] <= theirs[-1] and theirs[0] <= mine[-1] for mine in spans(one) for theirs in spans(other))
+
+
+def port_names(rule: State) -> list[str]:
+    """Each port by itself, but a long range as a whole."""
+    return [
+        name
+        for span in spans(rule)
+        for name in ([f"port {number}" for number in span] if len(span) <= 128 else [f"ports {_text(span)}"])
+    ]

@@ -1,0 +1,34 @@
+"""What a Cloud Router means to the NATs that it holds."""
+
+from __future__ import annotations
+
+from .errors import Json
+
+# A stored format: a router that an earlier release created is recognised by these very words.
+MARK = "Created for Cloud NAT by converge.cloud, which deletes it with its last NAT."
+OTHER_USES = ("bgp", "bgpPeers", "interfaces", "md5AuthenticationKeys", "nccGateway")
+MOST_NATS = 50
+MOST_ROUTERS = 5
+
+
+def is_marked(router: Json) -> bool:
+    return MARK in router.get("description", "")
+
+
+def nat_named(router: Json | None, name: str) -> Json | None:
+    return next((nat for nat in (router or {}).get("nats", []) if nat["name"] == name), None)
+
+
+def other_nats(router: Json | None, name: str) -> list[Json]:
+    return [nat for nat in (router or {}).get("nats", []) if nat["name"] != name]
+
+
+def goes_with(router: Json | None, name: str) -> bool:
+    """Whether the router is ours, and of no use without this NAT."""
+    return bool(router and is_marked(router) and not other_nats(router, name) and not any(map(router.get, OTHER_USES)))
+
+
+def with_nat(router: Json, name: str, nat: Json | None) -> list[Json]:
+    """The router's list with this NAT put in or taken out. The others stay as they were read, in their order."""
+    nats = [nat if one["name"] == name else one for one in router.get("nats", [])]
+    return [one for one in (nats if nat_named(router, name) else [*nats, nat]) if one]

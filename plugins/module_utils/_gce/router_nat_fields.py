@@ -1,0 +1,348 @@
+"""A NAT's fields, and how they are read from and written to its element of a router's `nats`."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from functools import partial
+from typing import Any
+
+from .._engine.compare import as_set, merge_keys
+from .._engine.fields import Field, OnChange, Option, Output, fields_among
+from .._engine.lifecycle import ALLOW_REPLACE
+from .._engine.values import State, holds_unknown, is_unknown
+from .addresses import ip_or_reference
+from .errors import Json
+from .links import Link, canonical, each, project_name, reference, resource_name, shortened
+from .router import is_marked
+from .spelling import api_name, from_api, to_api, undeclared
+
+ALLOCATION, TIER = "nat_ip_allocate_option", "auto_network_tier"
+SOURCES, SOURCES_64 = "source_subnetwork_ip_ranges_to_nat", "source_subnetwork_ip_ranges_to_nat64"
+DYNAMIC, INDEPENDENT = "enable_dynamic_port_allocation", "enable_endpoint_independent_mapping"
+LEAST_PORTS, MOST_PORTS, TIME_WAIT = "min_ports_per_vm", "max_ports_per_vm", "tcp_time_wait_timeout_sec"
+RANGES, SECONDARY_NAMES = "source_ip_ranges_to_nat", "secondary_ip_range_names"
+ALL, PRIMARY, SECONDARY = "ALL_IP_RANGES", "PRIMARY_IP_RANGE", "LIST_OF_SECONDARY_IP_RANGES"
+EFFECTIVE_TIME_WAIT = "effectiveTcpTimeWaitTimeoutSec"
+NO_LOGS = {"enable": False, "filter": "ALL"}
+
+# Each list, the option that it goes with, and the value that calls for it.
+LISTS = {
+    "nat_ips": (ALLOCATION, "MANUAL_ONLY"),
+    "subnetworks": (SOURCES, "LIST_OF_SUBNETWORKS"),
+    "nat64_subnetworks": (SOURCES_64, "LIST_OF_IPV6_SUBNETWORKS"),
+}
+# The keys of an entry of subnetworks. Ansible cannot declare them, since an entry may also be a name.
+SUBNETWORK_KEYS = (Option("name", ""), Option(RANGES, ""), Option(SECONDARY_NAMES, ""))
+
+_subnetwork_link = reference("subnetworks")
+Addresses = partial(Option, type="list", elements="raw", parse=each(ip_or_reference))
+Ranges = partial(Option, type="list", elements="raw", parse=each(_subnetwork_link))
+AddressField = partial(Field, type="list", elements="raw", parse=each(ip_or_reference), normalise=shortened, initial=[])
+Timeout = partial(Field, type="int", limits=(1, 2**31 - 1))
+
+
+def _words(value: Any) -> Any:
+    if is_unknown(value):
+        return value
+    words = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
+    return as_set([str(word).strip() for word in words])
+
+
+def _subnetwork_name(given: Any) -> str:
+    """Of a reference, or of a dict that has one as its name."""
+    is_entry = isinstance(given, dict) and not given.keys() & {"selfLink", "self_link"}
+    if not (name := _subnetwork_link(given.get("name") or "" if is_entry else given)):
+        raise ValueError("has an entry without a name")
+    return name
+
+
+def _subnetwork(given: Any) -> dict[str, Any]:
+    entry = given if isinstance(given, dict) else {}
+    keys = [option.name for option in SUBNETWORK_KEYS]
+    if not entry.keys() & {"selfLink", "self_link"} and (stray := [key for key in entry if key not in keys]):
+        raise ValueError(f"has an entry with the unknown key {stray[0]!r}; the keys are {', '.join(keys)}")
+    ranges, names = _words(entry.get(RANGES) or [ALL]), _words(entry.get(SECONDARY_NAMES) or [])
+    if not holds_unknown([ranges, names]):
+        if stray := [word for word in ranges if word not in (ALL, PRIMARY, SECONDARY)]:
+            raise ValueError(f"must have {RANGES} out of {ALL}, {PRIMARY}, {SECONDARY}, not {stray[0]!r}")
+        if ALL in ranges and len(ranges) > 1:
+            raise ValueError(f"cannot have {ALL} together with other {RANGES}")
+        if bool(names) != (SECONDARY in ranges):
+            raise ValueError(f"must have {SECONDARY_NAMES} when, and only when, {RANGES} has {SECONDARY}")
+    return {"name": _subnetwork_name(given), RANGES: ranges, SECONDARY_NAMES: names}
+
+
+def _rules(rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    numbers = [rule["rule_number"] for rule in rules if not is_unknown(rule["rule_number"])]
+    if len(set(numbers)) < len(numbers):
+        raise ValueError(f"has the rule_number {max(numbers, key=numbers.count)} twice")
+    return rules
+
+
+ACTION_KEYS = (
+    Addresses("source_nat_active_ips", "The reserved addresses that a public NAT uses for this traffic."),
+    Addresses("source_nat_drain_ips", "Addresses that were active in this rule, and take no new connections."),
+    Ranges("source_nat_active_ranges", "The subnetworks, of purpose C(PRIVATE_NAT), that a private NAT uses."),
+    Ranges("source_nat_drain_ranges", "Subnetworks that were active in this rule, and take no new connections."),
+)
+RULE_KEYS = (
+    Option("rule_number", "Identifies the rule.", type="int", required=True, limits=(0, 65000)),
+    Option("description", "Free text.", verbatim=True),
+    Option("match", "The CEL expression that selects the traffic.", required=True, limits=(1, 2**16)),
+    Option("action", "What to translate it to.", type="dict", required=True, options=ACTION_KEYS),
+)
+LOG_KEYS = (
+    Option("enable", "Whether to log.", type="bool"),
+    Option("filter", "What to log.", choices=("ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY")),
+)
+
+OPTIONS = (
+    Option("name", "The NAT's name.", required=True, identity=True, parse=resource_name),
+    Option(
+        "router",
+        "A reference to the router; by default, the one with the NAT's name. It is created if it is missing.",
+        type="raw",
+        identity=True,
+        parse=reference("routers"),
+    ),
+    Field(
+        "network",
+        "A reference to the router's network. It is needed to create the router.",
+        type="raw",
+        parse=reference("networks"),
+        normalise=shortened,
+        on_change=OnChange.REFUSE,
+    ),
+    Option(
+        "network_project",
+        "The Shared VPC host project, in which bare names of the network and subnetworks are looked for.",
+        parse=project_name,
+    ),
+    Field(
+        "type",
+        "Whether it translates to the internet, as a new NAT does, or to other private networks.",
+        choices=("PUBLIC", "PRIVATE"),
+        initial="PUBLIC",
+        on_change=OnChange.REPLACE,
+    ),
+    Field(
+        "endpoint_types",
+        "What the NAT serves; VMs for a new one.",
+        type="list",
+        elements="str",
+        choices=("ENDPOINT_TYPE_VM", "ENDPOINT_TYPE_SWG", "ENDPOINT_TYPE_MANAGED_PROXY_LB"),
+        limits=(1, 3),
+        parse=as_set,
+        initial=["ENDPOINT_TYPE_VM"],
+        on_change=OnChange.REPLACE,
+    ),
+    Field(
+        ALLOCATION,
+        """Who chooses a public NAT's IPs. When left out, O(nat_ips) makes it V(MANUAL_ONLY), and a new NAT without
+        them is V(AUTO_ONLY). A change to V(AUTO_ONLY) gives up O(nat_ips) and O(drain_nat_ips).""",
+        choices=("AUTO_ONLY", "MANUAL_ONLY"),
+    ),
+    AddressField("nat_ips", "The reserved addresses to translate to, as references or literal IPs, in any order."),
+    AddressField(
+        "drain_nat_ips",
+        "Addresses that leave O(nat_ips), and keep their connections but take no new ones. V([]) releases them.",
+    ),
+    Field(
+        TIER,
+        "The tier of automatic IPs; a change swaps the IPs. It is ignored, with a warning, unless they are automatic.",
+        choices=("PREMIUM", "STANDARD"),
+    ),
+    Field(
+        SOURCES,
+        """Which IPv4 ranges the NAT serves. When left out, O(subnetworks) makes it V(LIST_OF_SUBNETWORKS), and a new
+        NAT without them, and without NAT64, serves every range. V("") clears it, which leaves only NAT64.""",
+        choices=("ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS", ""),
+    ),
+    Field(
+        "subnetworks",
+        f"""The subnetworks to serve, in any order. Each is a reference, which stands for all its ranges, or a dict.
+
+        A dict has the reference as C(name), and C({RANGES}): either V({ALL}), or one or both of V({PRIMARY}) and
+        V({SECONDARY}). The last needs C({SECONDARY_NAMES}).""",
+        type="list",
+        elements="raw",
+        parse=each(_subnetwork),
+        normalise=shortened,
+        initial=[],
+    ),
+    Field(
+        SOURCES_64,
+        """Which subnetworks get NAT64. When left out, O(nat64_subnetworks) makes it V(LIST_OF_IPV6_SUBNETWORKS).
+        V("") clears it.""",
+        choices=("ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS", ""),
+    ),
+    Field(
+        "nat64_subnetworks",
+        "References to the subnetworks that get NAT64, in any order.",
+        type="list",
+        elements="raw",
+        parse=each(_subnetwork_name),
+        normalise=shortened,
+        initial=[],
+    ),
+    Field(
+        LEAST_PORTS,
+        "The ports that each VM gets at least; 64 by default. With dynamic allocation, a power of two; 32 by default.",
+        type="int",
+        limits=(2, 65536),
+    ),
+    Field(
+        MOST_PORTS,
+        "The ports that a VM can get with dynamic allocation, a power of two. It is dropped when that is switched off.",
+        type="int",
+        limits=(64, 65536),
+    ),
+    Field(DYNAMIC, "Whether a VM gets more ports as it needs them. A new private NAT has this on.", type="bool"),
+    Field(
+        INDEPENDENT,
+        "Whether a VM's port keeps its mapping for every destination. It cannot be on with dynamic allocation.",
+        type="bool",
+        initial=False,
+    ),
+    Timeout("udp_idle_timeout_sec", "Seconds until an idle UDP mapping ends; 30 by default.", initial=30),
+    Timeout("icmp_idle_timeout_sec", "Seconds until an idle ICMP mapping ends; 30 by default.", initial=30),
+    Timeout("tcp_established_idle_timeout_sec", "The same for an open TCP connection; 1200 by default.", initial=1200),
+    Timeout("tcp_transitory_idle_timeout_sec", "The same for a half-open one; 30 by default.", initial=30),
+    Timeout(TIME_WAIT, "The same for a closed one; by default 120 or, on newer NATs, 30."),
+    Field(
+        "log_config",
+        "Logging. A key that is left out keeps its value; V({}) switches logging off.",
+        type="dict",
+        options=LOG_KEYS,
+        parse=lambda given: given or dict(NO_LOGS),
+        merge=merge_keys,
+        initial=NO_LOGS,
+    ),
+    Field(
+        "rules",
+        "Other IPs or ranges for some of the traffic, in any order. The list is replaced whole; V([]) clears it.",
+        type="list",
+        elements="dict",
+        options=RULE_KEYS,
+        parse=_rules,
+        normalise=shortened,
+        initial=[],
+    ),
+    ALLOW_REPLACE,
+)
+FIELDS = tuple(field for field in fields_among(OPTIONS) if field.name != "network")  # That one is the router's.
+
+OUTPUTS = (
+    Output("name"),
+    Output("project"),
+    Output("region"),
+    Output("router"),
+    Output("router_self_link"),
+    Output("router_managed", type="bool"),
+    Output(f"effective_{TIME_WAIT}", type="int", same_as=TIME_WAIT),
+)
+
+
+def nat_state(router: Json, nat: Json) -> State:
+    """`_raw` tells the values that were set from the defaults, and holds the settings that have no field."""
+    link = Link.of(router["selfLink"])
+    return settings_of(nat) | {
+        "name": nat["name"],
+        "project": link.project,
+        "region": link.region,
+        "network": canonical(router["network"]),
+        "router": link.name,
+        "router_self_link": link.url,
+        "router_managed": is_marked(router),
+        "_raw": nat,
+    }
+
+
+def settings_of(nat: Json) -> State:
+    """The values in effect. Google leaves out most of those that it was never sent."""
+    read = from_api(FIELDS, nat)
+    is_dynamic = read.get(DYNAMIC, read.get("type") == "PRIVATE")
+    defaults: State = {field.name: deepcopy(field.initial) for field in FIELDS} | {
+        DYNAMIC: is_dynamic,
+        LEAST_PORTS: 32 if is_dynamic else 64,
+        MOST_PORTS: 65536 if is_dynamic else None,
+        TIER: "PREMIUM" if read.get(ALLOCATION) == "AUTO_ONLY" else None,
+        TIME_WAIT: nat.get(EFFECTIVE_TIME_WAIT, 120),
+    }
+    state: State = defaults | read
+    if isinstance(state["log_config"], dict):
+        state["log_config"] = NO_LOGS | state["log_config"]
+    for field, read_entry in ENTRY_READERS.items():
+        if isinstance(state[field], list):
+            state[field] = in_order([entry if is_unknown(entry) else read_entry(entry) for entry in state[field]])
+    return state
+
+
+def in_order(entries: list[Any]) -> list[Any]:
+    """These lists are sets. Rules are sorted by number, and all else by name."""
+
+    def key(entry: Any) -> str:
+        name = entry.get("rule_number", entry.get("name")) if isinstance(entry, dict) else entry
+        return f"{name:05}" if isinstance(name, int) else str(name)
+
+    return sorted(as_set(entries), key=key)
+
+
+def _read_subnetwork(entry: Json) -> dict[str, Any]:
+    read = {RANGES: [ALL], SECONDARY_NAMES: []} | from_api(SUBNETWORK_KEYS, entry)
+    return {"name": canonical(entry["name"])} | {key: _words(read[key]) for key in (RANGES, SECONDARY_NAMES)}
+
+
+def _read_rule(rule: dict[str, Any]) -> dict[str, Any]:
+    action = rule.get("action", {})
+    if isinstance(action, dict):
+        action = {
+            key: links if is_unknown(links) else in_order([*map(canonical, links)]) for key, links in action.items()
+        }
+    return {"rule_number": 0} | rule | {"action": action}
+
+
+ENTRY_READERS: dict[str, Any] = {
+    "endpoint_types": str,
+    "nat_ips": canonical,
+    "drain_nat_ips": canonical,
+    "subnetworks": _read_subnetwork,
+    "nat64_subnetworks": lambda entry: canonical(entry["name"]),
+    "rules": _read_rule,
+}
+
+
+def with_settings(nat: Json, settings: State) -> Json:
+    """The element with these settings put in or, where they are empty, taken out. All else in it stays."""
+    fields = [field for field in FIELDS if field.name in settings]
+    written = to_api(fields, settings)
+    for field, known, key in (
+        ("subnetworks", SUBNETWORK_KEYS, "name"),
+        ("nat64Subnetworks", SUBNETWORK_KEYS[:1], "name"),
+        ("rules", RULE_KEYS, "ruleNumber"),
+    ):
+        if isinstance(written.get(field), list):
+            old = {canonical(str(entry.get(key, 0))): undeclared(known, entry) for entry in nat.get(field, [])}
+            entries = [_written_entry(field, entry) for entry in written[field]]
+            written[field] = [old.get(str(entry[key]), {}) | entry for entry in entries]
+    if isinstance(written.get("logConfig"), dict):
+        written["logConfig"] = nat.get("logConfig", {}) | written["logConfig"]
+    return undeclared(fields, nat, EFFECTIVE_TIME_WAIT) | written
+
+
+def _written_entry(field: str, entry: Any) -> Json:
+    if isinstance(entry, str):
+        return {"name": entry}
+    return to_api(SUBNETWORK_KEYS, entry) if field == "subnetworks" else dict(entry)
+
+
+def without_drains(nat: Json) -> Json:
+    """A new NAT has no connections to drain, and is refused for trying."""
+    drains = [api_name(option) for option in ACTION_KEYS if "drain" in option.name]
+    new = undeclared((), nat, "drainNatIps")
+    if isinstance(new.get("rules"), list):
+        new["rules"] = [
+            rule | {"action": undeclared((), rule["action"], *drains)} if isinstance(rule.get("action"), dict) else rule
+            for rule in new["rules"]
+        ]
+    return new

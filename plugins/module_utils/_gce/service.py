@@ -1,0 +1,182 @@
+"""What every Compute Engine adapter is built on: reads, writes that wait for their operations, and references."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+from .._engine.activity import Activity
+from .._engine.errors import CloudError, Conflict, Denied, Interrupted, InvalidInput, NotFound, Refused
+from .._engine.resource import Adapter, Resource
+from .._engine.values import Params, State, is_unknown, without_empty
+from .connection import GCP, GceConnection
+from .discovery import build_request, can_exist, resource_of, warm_up
+from .errors import AlreadyExists, Json, operation_error
+from .links import GLOBAL, Link
+
+
+class GceAdapter(Adapter[GceConnection]):
+    cloud = GCP
+
+    @classmethod
+    def warm_up(cls) -> None:
+        warm_up()
+
+    def setting(self, name: str) -> str:
+        if name not in self.settings:
+            raise InvalidInput(f"no {name} is set", advice=f"Set the {name} option or GCP_{name.upper()}.")
+        return str(self.settings[name])
+
+    @cached_property
+    def project(self) -> str:
+        return self.project_id(self.setting("project"))
+
+    def here(self, collection: str, name: str = "") -> Link:
+        region = self.setting("region")
+        return Link(self.project, GLOBAL if region == GLOBAL else f"regions/{region}", collection, name)
+
+    def project_id(self, project: str) -> str:
+        """A project's number stays as it is only where we may not ask for its id."""
+        if not project.isdecimal():
+            return project
+        known = self.connection.project_ids
+        if project not in known:
+            try:
+                known[project] = self.read("get", Link(project, "", "projects"))["name"]
+            except Denied:
+                known[project] = project
+        return known[project]
+
+    def read(self, method: str, link: Link, **query: Any) -> Json:
+        request = build_request(method, link, **query)
+        return self.activity.read(f"{resource_of(link)}.{method}", partial(self.connection.send, request))
+
+    def get(self, link: Link) -> Json | None:
+        try:
+            return self.read("get", link)
+        except NotFound:
+            return None
+
+    def listed(self, collection: Link, **query: Any) -> Iterator[Json]:
+        for page in self._pages("list", collection, query):
+            yield from page.get("items", [])
+
+    def listed_in_region_or_all(self, collection: str, **query: Any) -> Iterator[Json]:
+        if "region" in self.settings:
+            yield from self.listed(self.here(collection), **query)
+            return
+        for page in self._pages("aggregatedList", Link(self.project, "", collection), query):
+            for scope in page.get("items", {}).values():
+                yield from scope.get(collection, [])
+
+    def _pages(self, method: str, collection: Link, query: Json) -> Iterator[Json]:
+        page = self.read(method, collection, **without_empty(query))
+        yield page
+        while token := page.get("nextPageToken"):
+            page = self.read(method, collection, **without_empty(query), pageToken=token)
+            yield page
+
+
+class GceResource(GceAdapter, Resource[GceConnection]):
+    def __init__(self, params: Params, activity: Activity) -> None:
+        super().__init__(params, activity)
+        self._place = {name: self.settings.get(name) for name in ("project", "region")}
+        self._neighbours: dict[Link, Json] = {}
+
+    def account(self) -> str:
+        return self.project
+
+    def identity(self) -> State:
+        return {"name": self.name} | self._place | ({"project": self.project} if self.activity.calls else {})
+
+    def link_to(self, text: str, home: Link) -> Link:
+        """The resource that an option means. `home` is where a bare name is looked for."""
+        link = Link.of(text).within(home)
+        return link._replace(project=self.project_id(link.project))
+
+    def url_of(self, text: str, home: Link) -> str:
+        """Like `link_to`, as a field's value. It passes on what is known only after apply."""
+        if is_unknown(text):
+            return text
+        link = Link.of(text).within(home)
+        return link.url if is_unknown(link.project) else self.link_to(text, home).url
+
+    def neighbour(self, option: str, link: Link) -> Json:
+        """What `option` refers to. Empty if it is missing, which is noted, or if we may use it but not see it."""
+        if not can_exist(link):
+            raise Refused(f"{option} refers to {link}, but there are no {link.collection} at that level")
+        if link not in self._neighbours:
+            with suppress(Denied):
+                if found := self.get(link):
+                    self._neighbours[link] = found
+                else:
+                    self.activity.lacks(option, str(link))
+        return self._neighbours.get(link, {})
+
+    def neighbours(self, collection: Link) -> list[Json] | None:
+        """None if we may not list them."""
+        try:
+            return list(self.listed(collection))
+        except Denied:
+            return None
+
+    def write(self, method: str, link: Link, body: Json | Callable[[], Json | None] | None = None) -> None:
+        """Returns once the operation has succeeded. A function for `body` is called anew before each attempt."""
+        request_id = uuid.uuid4()
+        maybe_sent = False
+
+        def attempt() -> None:
+            nonlocal request_id, maybe_sent
+            arguments = {} if (content := _prepared(body)) is None else {"body": content}
+            try:
+                operation = self.connection.send(build_request(method, link, request_id=request_id, **arguments))
+                if "error" in (operation := self._finished(operation, link)):
+                    request_id = uuid.uuid4()  # Under the same id, a retry would be answered with this failure.
+                    raise operation_error(operation)
+            except Interrupted:
+                maybe_sent = True
+                raise
+            except AlreadyExists:
+                if not maybe_sent:
+                    raise
+            except NotFound as error:
+                if method == "delete":
+                    return
+                # A write also gets a 404 when something that it refers to is missing.
+                if method != "insert" and f"/{link.collection}/{link.name}'" in error.message:
+                    raise Conflict(error.message, code=error.code) from error
+                raise
+
+        self.activity.write(f"{resource_of(link)}.{method}", attempt)
+
+    def _finished(self, operation: Json, subject: Link) -> Json:
+        """Polls by name, since the operation's own link could lead to another host."""
+        if operation.get("status") == "DONE":
+            return operation
+        link = subject._replace(collection="operations", name=operation["name"])
+
+        def ended() -> Json | None:
+            polled = self.read("get", link)
+            return polled if polled.get("status") == "DONE" else None
+
+        try:
+            return self.activity.deadline.wait_for(f"the operation {link.name}", ended)
+        except CloudError as error:
+            raise Interrupted(
+                f"the write was accepted, but {error.step} failed: {error.message}",
+                code=error.code,
+                advice=error.advice or None,
+                patience=0,
+            ) from error
+
+
+def _prepared(body: Json | Callable[[], Json | None] | None) -> Json | None:
+    try:
+        return body() if callable(body) else body
+    except Interrupted as error:  # Only a read was cut short, so the write is not in doubt.
+        failure = CloudError(error.message, code=error.code, advice=error.advice)
+        failure.step = error.step
+        raise failure from error

@@ -1,0 +1,260 @@
+# Copyright: converge.cloud contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gce_forwarding_rule
+short_description: Manage a Compute Engine forwarding rule
+version_added: 1.0.0
+description:
+  - Creates, updates, replaces or deletes one regional or global rule. An option that is left out keeps its value.
+  - Takes every option of C(google.cloud.gcp_compute_forwarding_rule) and, with O(region=global), of its global twin.
+  - A reference is a bare name, a relative or full link, or a registered result that has C(selfLink).
+notes:
+  - Most fields are fixed. A replacement deletes the rule first, so traffic stops until the new one exists.
+  - A replacement keeps a reserved IP and loses an ephemeral one. The task warns of that, in check mode too.
+  - A replacement drops the settings that its changes exclude, such as O(target) for O(backend_service).
+    The diff shows them.
+  - References, the address and its ports are checked before any write. What the credentials may not read is left to
+    Google to check.
+  - Google may not return the description of a Private Service Connect endpoint. It is then not compared.
+requirements:
+  - google-api-python-client
+  - google-auth
+  - requests
+author:
+  - converge.cloud contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - converge.cloud.attributes
+  - converge.cloud.attributes.gcp
+  - converge.cloud.options.gce_forwarding_rule
+seealso:
+  - module: converge.cloud.gce_forwarding_rule_info
+"""
+
+EXAMPLES = r"""
+- name: Send web traffic from a reserved address to a target pool
+  converge.cloud.gce_forwarding_rule:
+    name: web
+    region: europe-west1
+    ip_address: web-ip
+    port_range: 80
+    target: web
+    labels:
+      team: shop
+
+- name: Balance an internal API, for clients in every region
+  converge.cloud.gce_forwarding_rule:
+    name: internal-api
+    region: europe-west1
+    load_balancing_scheme: INTERNAL
+    backend_service: internal-api
+    subnetwork: apps
+    ports: [443, 8443]
+    allow_global_access: true
+  register: api
+
+- name: Show its IP
+  ansible.builtin.debug:
+    var: api.ip_address
+
+- name: Move the web traffic to another pool and port, which takes a new rule
+  converge.cloud.gce_forwarding_rule:
+    name: web
+    region: europe-west1
+    port_range: 443
+    target: web-next
+    allow_replace: true
+
+- name: Remove the internal rule
+  converge.cloud.gce_forwarding_rule:
+    name: internal-api
+    region: europe-west1
+    state: absent
+"""
+
+RETURN = r"""
+name:
+  description: The rule's name.
+  returned: success
+  type: str
+project:
+  description: The project's id.
+  returned: success
+  type: str
+region:
+  description: The region's name, or V(global).
+  returned: success
+  type: str
+self_link:
+  description: The rule's link.
+  returned: when the rule exists
+  type: str
+selfLink:
+  description: The same as RV(self_link), for google.cloud's modules.
+  returned: when the rule exists
+  type: str
+id:
+  description: The number that Google gave the rule.
+  returned: when the rule exists
+  type: str
+creation_timestamp:
+  description: When the rule was created.
+  returned: when the rule exists
+  type: str
+description:
+  description: The description.
+  returned: when the rule exists
+  type: str
+ip_address:
+  description: The literal IP. A regional IPv6 one ends in C(/96).
+  returned: when the rule exists
+  type: str
+  sample: 203.0.113.10
+ip_addresses:
+  description: The IPs of a global passthrough rule.
+  returned: when the rule exists
+  type: list
+  elements: str
+ip_protocol:
+  description: The protocol; null for a Private Service Connect endpoint.
+  returned: when the rule exists
+  type: str
+ip_version:
+  description: The version of the IP.
+  returned: when the rule exists
+  type: str
+ip_collection:
+  description: The prefix that the IPv6 address comes from.
+  returned: when the rule exists
+  type: str
+load_balancing_scheme:
+  description: The kind of load balancer; null for a Private Service Connect endpoint.
+  returned: when the rule exists
+  type: str
+port_range:
+  description: The range of ports.
+  returned: when the rule exists
+  type: str
+  sample: 80-80
+ports:
+  description: The ports.
+  returned: when the rule exists
+  type: list
+  elements: str
+all_ports:
+  description: Whether every port is forwarded.
+  returned: when the rule exists
+  type: bool
+target:
+  description: The target's link, or V(all-apis) or V(vpc-sc).
+  returned: when the rule exists
+  type: str
+backend_service:
+  description: The backend service's link.
+  returned: when the rule exists
+  type: str
+network:
+  description: The network's link.
+  returned: when the rule exists
+  type: str
+subnetwork:
+  description: The subnetwork's link.
+  returned: when the rule exists
+  type: str
+network_tier:
+  description: The network tier.
+  returned: when the rule exists
+  type: str
+allow_global_access:
+  description: Whether other regions can reach the internal rule.
+  returned: when the rule exists
+  type: bool
+allow_psc_global_access:
+  description: Whether other regions can reach the endpoint.
+  returned: when the rule exists
+  type: bool
+source_ip_ranges:
+  description: The only sources that are forwarded.
+  returned: when the rule exists
+  type: list
+  elements: str
+base_forwarding_rule:
+  description: The rule that takes the traffic of all other sources.
+  returned: when the rule exists
+  type: str
+labels:
+  description: The labels.
+  returned: when the rule exists
+  type: dict
+service_label:
+  description: The first label of RV(service_name).
+  returned: when the rule exists
+  type: str
+service_name:
+  description: The internal DNS name.
+  returned: when the rule exists
+  type: str
+is_mirroring_collector:
+  description: Whether the rule collects mirrored packets.
+  returned: when the rule exists
+  type: bool
+no_automate_dns_zone:
+  description: Whether the endpoint goes without a DNS zone; null where Google does not say.
+  returned: when the rule exists
+  type: bool
+service_directory_registrations:
+  description: Where the rule is registered in Service Directory.
+  returned: when the rule exists
+  type: list
+  elements: dict
+metadata_filters:
+  description: Which xDS clients get the rule.
+  returned: when the rule exists
+  type: list
+  elements: dict
+external_managed_backend_bucket_migration_state:
+  description: How far the backend buckets have migrated.
+  returned: when the rule exists
+  type: str
+external_managed_backend_bucket_migration_testing_percentage:
+  description: The share of traffic that is being tested.
+  returned: when the rule exists
+  type: float
+psc_connection_id:
+  description: The endpoint's connection id.
+  returned: when the rule exists
+  type: str
+psc_connection_status:
+  description: Whether the producer has accepted the endpoint.
+  returned: when the rule exists
+  type: str
+plan:
+  description: What was found, and the write that was made or, in check mode, would be.
+  returned: always
+  type: dict
+  sample:
+    kind: gce_forwarding_rule
+    name: web
+    status: differs
+    action: replace
+    changes: [{field: port_range, before: 80-80, after: 443-443, forces_replacement: true}]
+    unresolved: []
+error:
+  description: The C(code) and C(message) of the cloud's refusal.
+  returned: on a failure for which the cloud gave them
+  type: dict
+"""
+
+from ..module_utils._gce.forwarding_rule import ForwardingRule
+from ..module_utils._task.module import run_module
+from ..module_utils._task.operation import Manage
+
+
+def main() -> None:
+    run_module(Manage(ForwardingRule))
+
+
+if __name__ == "__main__":
+    main()

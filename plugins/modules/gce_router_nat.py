@@ -1,0 +1,224 @@
+# Copyright: converge.cloud contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: gce_router_nat
+short_description: Manage a Cloud NAT, and its router
+version_added: 1.0.0
+description:
+  - Creates, updates, replaces or deletes one NAT. An option that is left out keeps its value.
+  - A missing router is created, and marked in its description. Other NATs, BGP and interfaces are never touched.
+  - With O(state=absent) the router is deleted too, if it bears that mark and holds nothing else.
+  - A reference is a bare name, a relative or full link, or a registered result that has C(selfLink).
+notes:
+  - A router's NATs can only be written together, and Google cannot refuse a write that is based on an old read.
+    Tasks on one machine take turns. Against other writers, the task reads just before its write, checks after it,
+    and writes again if it was undone. A write that comes later than that check can still undo it.
+  - References, addresses in use and ranges that another NAT serves are checked before any write. What the credentials
+    may not read is left to Google to check.
+  - A replacement removes the NAT and adds it again, which ends its connections. The router stays.
+requirements:
+  - google-api-python-client
+  - google-auth
+  - requests
+author:
+  - converge.cloud contributors (!UNKNOWN)
+extends_documentation_fragment:
+  - converge.cloud.attributes
+  - converge.cloud.attributes.gcp
+  - converge.cloud.options.gce_router_nat
+seealso:
+  - module: converge.cloud.gce_router_nat_info
+"""
+
+EXAMPLES = r"""
+- name: Give the default network a way out, on a router of its own
+  converge.cloud.gce_router_nat:
+    name: default-egress
+    region: europe-west1
+    network: default
+
+- name: Send nodes and pods out through two fixed IPs
+  converge.cloud.gce_router_nat:
+    name: apps
+    router: main
+    region: europe-west1
+    network: main
+    nat_ips: [nat-a, nat-b]
+    subnetworks:
+      - name: apps
+        source_ip_ranges_to_nat: [PRIMARY_IP_RANGE, LIST_OF_SECONDARY_IP_RANGES]
+        secondary_ip_range_names: [pods]
+    enable_dynamic_port_allocation: true
+    max_ports_per_vm: 4096
+    log_config:
+      enable: true
+      filter: ERRORS_ONLY
+
+- name: Add a second NAT to that router
+  converge.cloud.gce_router_nat:
+    name: data
+    router: main
+    region: europe-west1
+    subnetworks: [data]
+
+- name: Remove the first NAT, and with it its router
+  converge.cloud.gce_router_nat:
+    name: default-egress
+    region: europe-west1
+    state: absent
+"""
+
+RETURN = r"""
+name:
+  description: The NAT's name.
+  returned: success
+  type: str
+project:
+  description: The project's id.
+  returned: success
+  type: str
+region:
+  description: The region's name.
+  returned: success
+  type: str
+router:
+  description: The router's name.
+  returned: success
+  type: str
+router_self_link:
+  description: The router's link.
+  returned: when the NAT exists
+  type: str
+router_managed:
+  description: Whether the router bears this collection's mark, and so is deleted with its last NAT.
+  returned: when the NAT exists
+  type: bool
+network:
+  description: The link of the router's network.
+  returned: when the NAT exists
+  type: str
+type:
+  description: V(PUBLIC) or V(PRIVATE).
+  returned: when the NAT exists
+  type: str
+endpoint_types:
+  description: What the NAT serves.
+  returned: when the NAT exists
+  type: list
+  elements: str
+nat_ip_allocate_option:
+  description: Who chooses the IPs; null for a private NAT.
+  returned: when the NAT exists
+  type: str
+nat_ips:
+  description: The links of the addresses in use.
+  returned: when the NAT exists
+  type: list
+  elements: str
+drain_nat_ips:
+  description: The links of the addresses that are draining.
+  returned: when the NAT exists
+  type: list
+  elements: str
+auto_network_tier:
+  description: The tier of automatic IPs.
+  returned: when the NAT exists
+  type: str
+source_subnetwork_ip_ranges_to_nat:
+  description: Which IPv4 ranges the NAT serves.
+  returned: when the NAT exists
+  type: str
+subnetworks:
+  description: Each has C(name), a link, C(source_ip_ranges_to_nat) and C(secondary_ip_range_names).
+  returned: when the NAT exists
+  type: list
+  elements: dict
+source_subnetwork_ip_ranges_to_nat64:
+  description: Which subnetworks get NAT64.
+  returned: when the NAT exists
+  type: str
+nat64_subnetworks:
+  description: The links of the subnetworks that get NAT64.
+  returned: when the NAT exists
+  type: list
+  elements: str
+min_ports_per_vm:
+  description: The ports that each VM gets at least.
+  returned: when the NAT exists
+  type: int
+max_ports_per_vm:
+  description: The ports that a VM can get with dynamic allocation.
+  returned: when the NAT exists
+  type: int
+enable_dynamic_port_allocation:
+  description: Whether a VM gets more ports as it needs them.
+  returned: when the NAT exists
+  type: bool
+enable_endpoint_independent_mapping:
+  description: Whether a VM's port keeps its mapping for every destination.
+  returned: when the NAT exists
+  type: bool
+udp_idle_timeout_sec:
+  description: Seconds until an idle UDP mapping ends.
+  returned: when the NAT exists
+  type: int
+icmp_idle_timeout_sec:
+  description: Seconds until an idle ICMP mapping ends.
+  returned: when the NAT exists
+  type: int
+tcp_established_idle_timeout_sec:
+  description: Seconds until the mapping of an idle, open TCP connection ends.
+  returned: when the NAT exists
+  type: int
+tcp_transitory_idle_timeout_sec:
+  description: Seconds until that of a half-open one ends.
+  returned: when the NAT exists
+  type: int
+tcp_time_wait_timeout_sec:
+  description: Seconds until that of a closed one ends.
+  returned: when the NAT exists
+  type: int
+effective_tcp_time_wait_timeout_sec:
+  description: The same as RV(tcp_time_wait_timeout_sec).
+  returned: when the NAT exists
+  type: int
+log_config:
+  description: Has C(enable) and C(filter).
+  returned: when the NAT exists
+  type: dict
+rules:
+  description: The rules in order of number, with links in their actions.
+  returned: when the NAT exists
+  type: list
+  elements: dict
+plan:
+  description: What was found, and the write that was made or, in check mode, would be.
+  returned: always
+  type: dict
+  sample:
+    kind: gce_router_nat
+    name: apps
+    status: differs
+    action: update
+    changes: [{field: min_ports_per_vm, before: 64, after: 128, forces_replacement: false}]
+    unresolved: []
+error:
+  description: The C(code) and C(message) of the cloud's refusal.
+  returned: on a failure for which the cloud gave them
+  type: dict
+"""
+
+from ..module_utils._gce.router_nat import RouterNat
+from ..module_utils._task.module import run_module
+from ..module_utils._task.operation import Manage
+
+
+def main() -> None:
+    run_module(Manage(RouterNat))
+
+
+if __name__ == "__main__":
+    main()

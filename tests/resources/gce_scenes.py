@@ -1,0 +1,33 @@
+"""Sets scenes in the sandbox's Compute Engine, and looks at them, without the collection."""
+
+import json
+
+from werkzeug.test import EnvironBuilder
+
+PROJECT = "projects/demo-project"
+HERE = f"{PROJECT}/regions/europe-west1"
+API = "https://www.googleapis.com/compute/v1/"
+
+
+def link(path):
+    """From "projects/...", "global/KIND/NAME", or "KIND/NAME" in the sandbox's region."""
+    home = (
+        "" if path.startswith("projects/") else f"{PROJECT}/" if path.startswith(("global/", "zones/")) else f"{HERE}/"
+    )
+    return f"{API}{home}{path}"
+
+
+def everything(sandbox, collection):
+    """All resources of a kind in the project, once every operation has ended. The sandbox's traffic is bypassed."""
+    sandbox.gce.settle()
+    token = sandbox.variables()["GCP_ACCESS_TOKEN"]
+    request = EnvironBuilder(
+        f"/compute/v1/{PROJECT}/aggregated/{collection}", headers={"Authorization": f"Bearer {token}"}
+    )
+    scopes = sandbox.gce.answer(request.get_request()).json["items"].values()
+    return [resource for scope in scopes for resource in scope.get(collection, [])]
+
+
+def sent(sandbox, operation):
+    """The bodies of the requests for one API method."""
+    return [json.loads(call.body) for call in sandbox.traffic.calls if call.operation == operation]
