@@ -1,8 +1,11 @@
 """Sets scenes in the sandbox's Compute Engine, and looks at them, without the collection."""
 
 import json
+import re
 
 from werkzeug.test import EnvironBuilder
+
+from tests.support.recordings import FOLDER, recording
 
 PROJECT = "projects/demo-project"
 HERE = f"{PROJECT}/regions/europe-west1"
@@ -31,3 +34,19 @@ def everything(sandbox, collection):
 def sent(sandbox, operation):
     """The bodies of the requests for one API method."""
     return [json.loads(call.body) for call in sandbox.traffic.calls if call.operation == operation]
+
+
+def add(sandbox, path, **body):
+    return sandbox.gce.write("insert", path, body)
+
+
+def recorded(kind):
+    """Every resource of one kind in the recorded replies, with valid names in place of the masks."""
+    names = [f"gce/{path.stem}" for path in sorted((FOLDER / "gce").glob("*.json"))] or ["gce/absent"]
+    pending = [exchange["response"] for name in names for exchange in recording(name)["exchanges"]]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict) and item.get("kind") == f"compute#{kind}":
+            yield json.loads(re.sub(r"\$\{\w+\}|GOOGLE_PROJECT", "masked", json.dumps(item)))
+        elif isinstance(item, dict | list):
+            pending += item.values() if isinstance(item, dict) else item

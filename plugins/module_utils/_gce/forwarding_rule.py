@@ -75,13 +75,12 @@ class ForwardingRule(Rules, GceResource):
             elif was_endpoint and not is_unknown(desired.get("target")):
                 desired = {SCHEME: "EXTERNAL", "ip_protocol": "TCP"} | desired
         self._resolve_addresses(desired, actual or {})
+        if actual:
+            desired |= displaced(actual, desired)
+            if desired.get("port_range") == "":
+                desired["port_range"] = filled_in(actual | desired).get("port_range")
         for name in self._not_kept(actual, (actual or {SCHEME: "EXTERNAL"}) | desired):
             desired.pop(name, None)
-        if not actual:
-            return desired
-        desired |= displaced(actual, desired)
-        if desired.get("port_range") == "":
-            desired["port_range"] = filled_in(actual | desired).get("port_range")
         return desired
 
     def _links(self, actual: State) -> Params:
@@ -139,8 +138,10 @@ class ForwardingRule(Rules, GceResource):
         """The options that Google accepts for such a rule and does not return, so that they would always differ."""
         if is_external(rule) and self.link.scope == GLOBAL:
             yield from ("network", "subnetwork")
-        if actual and is_endpoint(rule):
-            yield from ["ip_protocol"] * is_endpoint(actual) + ["description"] * (not actual["description"])
+        if actual and is_endpoint(actual) and is_endpoint(rule):
+            yield "ip_protocol"
+            if not actual["description"]:
+                yield "description"
         if actual and actual["no_automate_dns_zone"] is None:
             yield "no_automate_dns_zone"
 

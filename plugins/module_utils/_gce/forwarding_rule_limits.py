@@ -52,7 +52,9 @@ def displaced(actual: State, desired: Params) -> Params:
     if changes("ip_protocol") and after["ip_protocol"] not in ports.PROTOCOLS_WITH_PORTS:
         gone |= {"port_range", "ports"} | ({"all_ports"} if is_endpoint(after) else set())
     if changes("network") or changes("subnetwork"):
-        gone |= {"network", "subnetwork"} | (set() if is_external(after) else {"ip_address"})
+        gone |= {"network", "subnetwork"}
+    if not is_external(after) and any(changes(field) and actual[field] for field in ("network", "subnetwork")):
+        gone.add("ip_address")
     if changes("ip_version"):
         gone |= {"ip_address", "ip_collection"}
     if changes(MIGRATION) and after[MIGRATION] != "TEST_BY_PERCENTAGE":
@@ -75,7 +77,7 @@ def check_settings(plan: Plan, rule: State) -> None:
     if holds_unknown([rule[SCHEME], rule["target"]]):
         return
     for field, (level, schemes) in RESTRICTED.items():
-        if plan.changed(field) and rule[field] and not is_unknown(rule[field]) and not _takes(rule, field):
+        if plan.changed(field, SCHEME) and rule[field] and not is_unknown(rule[field]) and not _takes(rule, field):
             kinds = " or ".join(scheme or "Private Service Connect" for scheme in schemes)
             raise Refused(f"{field} is only for {f'{level} {kinds}'.strip()} rules")
     if plan.action is not Action.UPDATE:

@@ -1,0 +1,139 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.support.playbooks import ROOT
+
+INFO = "gce_router_nat_info"
+ABSENT = {"name": "web", "state": "absent"}
+AS_SCRIPT = """
+import json, sys
+from types import SimpleNamespace as Fake
+from tests.support.tasks import Tasks
+task = Tasks(Fake(traffic=Fake(calls=[])))
+print(json.dumps([task.attempt("gce_router_nat_info", **options).get("msg") for options in json.loads(sys.argv[1])]))
+"""
+
+
+@pytest.fixture(scope="module")
+def key(running_sandbox):
+    """With only the entries that AWX writes."""
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    return {
+        "type": "service_account",
+        "private_key": rsa.generate_private_key(65537, 2048).private_bytes(*form).decode(),
+        "client_email": "awx@demo-project.iam.gserviceaccount.com",
+        "project_id": "demo-project",
+        "token_uri": f"{running_sandbox.urls['gce']}/token",
+    }
+
+
+@pytest.fixture
+def key_file(key, tmp_path):
+    path = tmp_path / "key.json"
+    path.write_text(json.dumps(key, indent=2), encoding="utf-8-sig", newline="\r\n")
+    return str(path)
+
+
+def test_awxs_variables_win_over_a_token_in_the_environment(task, key_file, monkeypatch):
+    monkeypatch.setenv("GCP_AUTH_KIND", "serviceaccount")
+    monkeypatch.setenv("GCP_ENV_TYPE", "tower")
+    for name in ("GOOGLE_APPLICATION_CREDENTIALS", "GCP_SERVICE_ACCOUNT_FILE", "GCE_CREDENTIALS_FILE_PATH"):
+        monkeypatch.setenv(name, key_file)
+    assert task(INFO).calls == ["oauth2.token", "routers.list"]
+    monkeypatch.delenv("GCP_AUTH_KIND")
+    assert "unclear which account" in task.refused(INFO)
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps, lambda key: f"\ufeff{json.dumps(key)}\r\n"])
+def test_a_keys_contents_imply_their_kind_and_mask_nothing_else(task, key, form):
+    result = task("gce_router_nat", name="egress", network="main", service_account_contents=form(key))
+    assert (result.calls.count("oauth2.token"), result["project"]) == (1, "demo-project")
+
+
+def test_no_part_of_a_bad_key_is_quoted(task, key):
+    text = json.dumps(key)
+    for options, cause in [
+        ({"service_account_contents": text[:-9]}, "not a JSON object"),
+        ({"service_account_contents": key | {"private_key": key["private_key"][:900]}}, "damaged"),
+        ({"service_account_contents": key | {"client_email": ""}}, "lacks client_email"),
+        ({"service_account_file": text}, "not a path"),
+        ({"service_account_file": "/nowhere/key.json"}, "cannot read"),
+        ({"access_token": key["private_key"]}, "token alone"),
+    ]:
+        message = task.refused(INFO, **options)
+        assert cause in message
+        assert not any(line in message for line in key["private_key"].splitlines())
+
+
+def test_the_token_service_is_retried_only_in_an_outage(task, sandbox, key_file):
+    sandbox.traffic.inject("unavailable", "oauth2.token")
+    assert task(INFO, service_account_file=key_file).calls == ["oauth2.token", "oauth2.token", "routers.list"]
+    sandbox.traffic.inject("denied", "oauth2.token")
+    assert "invalid_grant" in task.attempt(INFO, service_account_file=key_file)["msg"]
+
+
+def in_new_process(*tasks, **variables):
+    """google-auth reads the metadata server's address once, as it is imported."""
+    command = [sys.executable, "-c", AS_SCRIPT, json.dumps(tasks)]
+    return json.loads(subprocess.check_output(command, env=os.environ | variables, cwd=ROOT))
+
+
+def test_a_machines_account_and_the_application_default(sandbox, key_file):
+    sandbox.gce.quirks.metadata_server = True
+    machine = {"auth_kind": "machineaccount"}, {"service_account_email": "nat@demo-project.iam.gserviceaccount.com"}
+    messages = in_new_process(*machine, {"auth_kind": "application"}, GOOGLE_APPLICATION_CREDENTIALS=key_file)
+    assert messages == [None] * 3
+    tokens = [call.operation for call in sandbox.traffic.calls if call.path.endswith("/token")]
+    assert tokens == ["metadata.get", "metadata.get", "oauth2.token"]
+
+
+def test_no_credentials_at_all(sandbox):
+    [message] = in_new_process({}, GCP_AUTH_KIND="", GCP_ACCESS_TOKEN="")
+    assert "no Google credentials" in message
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("GCP_PROJECT", "", "no project is set"),
+        ("GCP_PROJECT", "a/../b", "project must be"),
+        ("GCP_PROJECT", "404", "Check the project"),
+        ("GCP_REGION", "", "no region is set"),
+        ("GCP_AUTH_KIND", "token", "must be one of"),
+        ("GCP_AUTH_KIND", "serviceaccount", "no credentials"),
+        ("GCP_ACCESS_TOKEN", "expired-token", "authError"),
+        ("GCP_ENDPOINT_URL", "{url}", "ends in /compute/v1/"),
+        ("GCP_ENDPOINT_URL", "{url}/elsewhere/compute/v1", "HTTP 404"),
+    ],
+)
+def test_a_bad_setting_is_named_and_never_read_as_absent(task, sandbox, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value.format(url=sandbox.urls["gce"]))
+    assert cause in task.refused("gce_forwarding_rule", **ABSENT)
+
+
+def test_an_endpoint_that_is_not_listening(task):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/compute/v1/"
+        assert "cannot connect to 127.0.0.1" in task.refused(INFO, endpoint_url=url)
+
+
+def test_netrc_does_not_displace_the_token(task, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login someone password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    assert task(INFO)["nats"] == []
+
+
+def test_a_missing_sdk_is_named(task, monkeypatch):
+    from ansible_collections.converge.cloud.plugins.module_utils._gce.discovery import warm_up
+
+    warm_up.cache_clear()
+    monkeypatch.setitem(sys.modules, "google.auth.compute_engine", None)
+    assert "google-auth" in task.refused(INFO)
