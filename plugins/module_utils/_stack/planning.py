@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from graphlib import TopologicalSorter
 
 from .._engine.activity import Context
 from .._engine.errors import ConvergeError, Refused, as_converge_error
@@ -28,6 +29,8 @@ class Review:
     account: str = ""
     claims_before: set[str] = field(default_factory=set)
     claims_after: set[str] = field(default_factory=set)
+    coming: set[str] = field(default_factory=set)
+    going: set[str] = field(default_factory=set)
 
 
 class Planner:
@@ -40,22 +43,24 @@ class Planner:
         self._for_real = for_real
         self._order = entries.writing_order()
         self._outcomes: dict[str, Outcome] = {}
-        self._taken_by: dict[str, str] = {}
-        self._given_up_by: dict[str, str] = {}
+        self._taken_by: dict[str, set[str]] = {}
+        self._given_up_by: dict[str, set[str]] = {}
 
     def run(self, parallelism: int, on_progress: Callable[[int], None] = lambda count: None) -> None:
         for count in walk(self.entries.reading_order(), self._plan_entry, parallelism):
             on_progress(count)
         self._refuse_shared_claims(lambda review: review.claims_before)
         self._refuse_shared_claims(lambda review: review.claims_after)
+        if not self.faults:
+            self._share_out_side_effects()
 
     def _plan_entry(self, entry_id: str) -> None:
         try:
-            self._review(self.entries.sound[entry_id])
+            self.review(self.entries.sound[entry_id])
         except Exception as error:
             self.faults[entry_id] = as_converge_error(error)
 
-    def _review(self, entry: Entry) -> None:
+    def review(self, entry: Entry) -> None:
         if self._for_real:
             refuse_unknown(entry.arguments)
         arguments = resolved_arguments(entry, self._outcomes)
@@ -70,13 +75,28 @@ class Planner:
         if outcome.error:
             raise outcome.error
         _situate(review)
-        if outcome.action is Action.NONE:
-            return
-        self._taken_by.update(dict.fromkeys(review.claims_after - review.claims_before, entry.id))
-        self._given_up_by.update(dict.fromkeys(review.claims_before - review.claims_after, entry.id))
-        if self._for_real and outcome.activity.unresolved:
+        for claim in review.coming:
+            self._taken_by.setdefault(claim, set()).add(entry.id)
+        for claim in review.going:
+            self._given_up_by.setdefault(claim, set()).add(entry.id)
+        if self._for_real and outcome.activity.unresolved and outcome.action is not Action.NONE:
             advice = "Create it first or, if another entry does, refer to that one with $ref or depends_on."
             raise Refused(unresolved_references(outcome.activity), advice=advice)
+
+    def _share_out_side_effects(self) -> None:
+        """Of several NATs on one router, only the first creates it, and only the last deletes it."""
+        depth: dict[str, int] = {}
+        for entry_id in TopologicalSorter(self._order).static_order():
+            depth[entry_id] = 1 + max((depth[earlier] for earlier in self._order[entry_id]), default=0)
+        lanes: dict[str, tuple[set[str], set[str]]] = {}
+        for entry_id in sorted(depth, key=lambda entry_id: (depth[entry_id], entry_id)):
+            review = self.reviews[entry_id]
+            outcome, (coming, going) = review.outcome, lanes.setdefault(review.lane, (set(), set()))
+            if (coming or going) and outcome.resource:
+                outcome.activity.context = replace(self._context, coming=coming, going=going)
+                outcome.plan = replace(outcome.plan, side_effects=tuple(outcome.resource.side_effects(outcome.plan)))
+            coming |= review.coming
+            going |= review.going
 
     def _refuse_shared_claims(self, claims_of: Callable[[Review], set[str]]) -> None:
         claimants = defaultdict(list)
@@ -99,6 +119,8 @@ def _situate(review: Review) -> None:
         review.claims_after = resource.claims(outcome.state or plan(resource.fields(), None, resource.params).new)
     if outcome.action is not Action.NONE:
         review.lane, review.account = resource.lock_key, resource.account()
+        review.coming = (review.claims_after - review.claims_before) | resource.brings(outcome.plan)
+        review.going = review.claims_before - review.claims_after
 
 
 @dataclass(frozen=True)
@@ -107,13 +129,13 @@ class _ClaimsAhead:
 
     entry_id: str
     order: Graph
-    claimant: dict[str, str]
+    claimants: dict[str, set[str]]
 
     def __contains__(self, claim: object) -> bool:
-        wanted = self.claimant.get(str(claim))
+        wanted = set(self.claimants.get(str(claim), ()))
         seen: set[str] = set()
         ahead = set(self.order[self.entry_id])
-        while wanted and ahead and wanted not in ahead:
+        while wanted and ahead and not wanted & ahead:
             seen |= ahead
             ahead = {earlier for entry_id in ahead for earlier in self.order[entry_id]} - seen
-        return wanted in ahead
+        return bool(wanted & ahead)

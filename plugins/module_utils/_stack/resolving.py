@@ -23,11 +23,11 @@ def resolved_arguments(entry: Entry, outcomes: Mapping[str, Outcome]) -> Params:
         naming = {option.name for option in entry.kind.naming_options()}
         arguments = by_own_names(entry.kind.all_options(), arguments)
         arguments = {name: value for name, value in arguments.items() if name in naming or not references_in(value)}
-    resolved: Params = substitute(arguments, lambda reference: _value(reference, outcomes.get(reference.entry), entry))
+    resolved: Params = substitute(arguments, lambda reference: value_of(reference, outcomes.get(reference.entry), entry))
     return resolved
 
 
-def _value(reference: Reference, target: Outcome | None, entry: Entry) -> Any:
+def value_of(reference: Reference, target: Outcome | None, entry: Entry) -> Any:
     if target is None or target.resource is None or target.error:
         return UNKNOWN  # That entry's fault stops the run. This one is still checked for faults of its own.
     if target.status in (Status.IGNORED, Status.UNREADABLE):
