@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
@@ -83,7 +83,8 @@ class AwsConnection:
         self._secrets: set[str] = set()
         self._clients: dict[str, Any] = {}
         self._lock = threading.Lock()
-        self.account: str | None = None
+        self._account: str | None = None
+        self._account_lock = threading.Lock()
         with importing("boto3"), _reading_settings():
             self._session = _new_session(settings, request_timeout)
             self._region: str | None = self._session.region_name
@@ -111,6 +112,12 @@ class AwsConnection:
         if not self._region:
             raise InvalidInput("no region is set", advice="Set the region option or AWS_REGION.")
         return self._region
+
+    def account(self, ask: Callable[[], str]) -> str:
+        """Asks only once, however many threads want to know."""
+        with self._account_lock:
+            self._account = self._account or ask()
+            return self._account
 
     def client(self, service: str) -> Any:
         with self._lock, _reading_settings():  # Clients are thread-safe; the session that makes them is not.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from ansible.module_utils.common.dict_transformations import camel_dict_to_snake_dict
 
@@ -31,10 +31,6 @@ class Route53(AwsAdapter):
         "NoSuchDelegationSet": NotFound,
         "ConcurrentModification": Busy,
     }
-
-    def write_once(self, operation: str, *, errors: ErrorTypes, **request: Any) -> Reply:
-        """Raises Conflict when the reply is lost, so that the caller looks before it tries again."""
-        return self.activity.write(operation, self._call(self.service, operation, request, errors), repeatable=False)
 
     def summaries_named(self, name: str) -> list[State]:
         # DNSName is where the listing starts, not a filter, so most of a large page would be other zones.

@@ -105,10 +105,9 @@ class ZoneWriter:
     def _is_in_sync(self, change: str) -> bool:
         return bool(self.api.read("GetChange", Id=change)["ChangeInfo"]["Status"] == "INSYNC")
 
-    def _change(self, operation: str, *, repeatable: bool = True, **request: Any) -> Reply:
-        write = self.api.write if repeatable else self.api.write_once
+    def _change(self, operation: str, **request: Any) -> Reply:
         try:
-            reply = write(operation, errors=ERRORS, **request)
+            reply = self.api.write(operation, errors=ERRORS, **request)
         except Surprise as error:
             if next(self._second_looks, None) is None:
                 raise

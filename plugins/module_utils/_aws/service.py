@@ -28,25 +28,26 @@ class AwsAdapter(Adapter[AwsConnection]):
     def read(self, operation: str, **request: Any) -> Reply:
         return self.activity.read(operation, self._call(self.service, operation, request, {}))
 
-    def write(self, operation: str, *, errors: ErrorTypes | None = None, **request: Any) -> Reply:
+    def write(
+        self, operation: str, *, errors: ErrorTypes | None = None, repeatable: bool = True, **request: Any
+    ) -> Reply:
         """`errors` gives the codes that mean something else for this call than for the others."""
-        return self.activity.write(operation, self._call(self.service, operation, request, errors or {}))
+        call = self._call(self.service, operation, request, errors or {})
+        return self.activity.write(operation, call, repeatable=repeatable)
 
     @property
     def partition(self) -> str:
         return str(self.connection.client(self.service).meta.partition)
 
     def account(self) -> str:
-        if self.connection.account is None:
-            identity = self.activity.read("GetCallerIdentity", self._call("sts", "GetCallerIdentity", {}, {}))
-            self.connection.account = str(identity["Account"])
-        return self.connection.account
+        ask = self._call("sts", "GetCallerIdentity", {}, {})
+        return self.connection.account(lambda: self.activity.read("GetCallerIdentity", ask)["Account"])
 
     def _call(self, service: str, operation: str, request: dict[str, Any], errors: ErrorTypes) -> Callable[[], Reply]:
-        client = self.connection.client(service)
-        from botocore import xform_name
-
         def call() -> Reply:
+            client = self.connection.client(service)
+            from botocore import xform_name
+
             if service in CALLS_PER_SECOND and (pacer := self.activity.context.pacer):
                 pacer.wait_turn(service, CALLS_PER_SECOND[service])
             self.connection.authenticate()
