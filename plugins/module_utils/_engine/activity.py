@@ -20,7 +20,7 @@ class Context:
     connections: Connections = field(default_factory=Connections)
     pacer: Pacer | None = None
     coming: Container[str] = ()
-    """The claims that resources ahead of this one are going to take."""
+    """The claims that resources ahead of this one are going to take, and what they bring."""
     going: Container[str] = ()
     """The claims that they are going to give up."""
 

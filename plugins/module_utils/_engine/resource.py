@@ -127,6 +127,10 @@ class Resource(Adapter[C]):
     def claims(self, state: State) -> set[str]:
         """Names for all that only one resource can have, such as its identity or a port."""
 
+    def brings(self, plan: Plan) -> set[str]:
+        """Names for what the write creates on the side, which other resources may then share."""
+        return set()
+
     @abstractmethod
     def account(self) -> str:
         """Whose resource this is. A reviewed plan holds only for the same account."""

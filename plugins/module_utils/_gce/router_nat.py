@@ -155,12 +155,12 @@ class RouterNat(Routers, GceResource):
         elif network:
             self.neighbour("network", network)
         elif "router" in self.params and not plan.new["network"]:
-            self.activity.lacks("router (with no network to create it in)", str(self.link))
+            self.activity.lacks("router (with no network to create it in)", str(self.link), str(self.link))
         elif not plan.new["network"]:
             raise Refused(f"network is needed to create the router {self.router_name}")
 
     def side_effects(self, plan: Plan) -> Iterator[Change]:
-        if plan.action is Action.CREATE and not self.router and plan.new["network"]:
+        if self.brings(plan) and str(self.link) not in self.activity.context.coming:
             yield Change("router", None, self.router_name)
         if plan.action is Action.DELETE and self.router:
             going = self.activity.context.going
@@ -168,6 +168,9 @@ class RouterNat(Routers, GceResource):
             staying = [nat for nat in others if around.nat_claim(self.link, nat["name"]) not in going]
             if goes_with(self.router | {"nats": staying}, self.name):
                 yield Change("router", self.router_name, None)
+
+    def brings(self, plan: Plan) -> set[str]:
+        return {str(self.link)} if plan.action is Action.CREATE and not self.router and plan.new["network"] else set()
 
     def _element(self, plan: Plan) -> Json:
         """What the NAT was, plus the changes. No default is sent unless the task names it."""

@@ -73,7 +73,7 @@ class Entries:
 
     def writing_order(self) -> Graph:
         """The same, except that of two entries to be deleted, the dependant goes first."""
-        graph: dict[str, set[str]] = {entry_id: set() for entry_id in self.sound}
+        graph: dict[str, set[str]] = {entry_id: set() for entry_id in sorted(self.sound)}
         for later, dependencies in self.reading_order().items():
             for earlier in dependencies:
                 if self.sound[later].absent and self.sound[earlier].absent:

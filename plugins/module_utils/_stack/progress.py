@@ -10,14 +10,15 @@ SECONDS_OF_SILENCE = 15
 
 
 class Progress:
-    def __init__(self, show: Callable[[str], None], total: int) -> None:
+    def __init__(self, show: Callable[[str], None], total: int, module: str) -> None:
+        self._module = module
         self._show = show
         self._total = total
         self._last_line = ""
         self._last_time = monotonic()
 
     def report(self, verb: str, count: int) -> None:
-        line = f"stack: {verb} {count} of {self._total} entries"
+        line = f"{self._module}: {verb} {count} of {self._total} entries"
         pause = SECONDS_OF_SILENCE if line == self._last_line else SECONDS_BETWEEN_LINES
         if monotonic() - self._last_time >= pause:
             self._show(line)

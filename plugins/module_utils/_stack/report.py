@@ -32,7 +32,13 @@ def refused(planner: Planner, message: str) -> Result:
         if entry_id in planner.faults:
             del resources[entry_id]["skipped"]
             resources[entry_id] |= failure(_title(planner, entry_id), planner.faults[entry_id])
-    return _result(resources, [], diff=False) | _failure(resources, message)
+    return _result(resources, [], diff=False) | _failure(resources, f"stack: {message}")
+
+
+def faults(planner: Planner, message: str) -> Result:
+    """Only the failure, for a module that has no result for each entry."""
+    bad = filter(planner.faults.__contains__, planner.entries.ids)
+    return _failure({one: failure(_title(planner, one), planner.faults[one]) for one in bad}, message)
 
 
 def applied(planner: Planner, applier: Applier, *, diff: bool) -> Result:
@@ -49,8 +55,8 @@ def applied(planner: Planner, applier: Applier, *, diff: bool) -> Result:
         skipped = [entry_id for entry_id in resources if entry_id in applier.skipped]
         result |= _failure(
             resources,
-            f"{failed} of {len(resources)} entries failed. Done: {_named(done)}. Skipped, as they wait for a failed "
-            f"one: {_named(skipped)}. Once the cause is mended, a new run completes the job.",
+            f"stack: {failed} of {len(resources)} entries failed. Done: {_named(done)}. Skipped, as they wait for a "
+            f"failed one: {_named(skipped)}. Once the cause is mended, a new run completes the job.",
         )
     return result
 
@@ -76,7 +82,7 @@ def _not_started(reviewed: Outcome | None, reason: str) -> Result:
 
 def _failure(resources: dict[str, Result], message: str) -> Result:
     failed = {entry_id: entry for entry_id, entry in resources.items() if entry.get("failed")}
-    lines = [f"stack: {message}", *(f"- {entry_id}: {entry['msg']}" for entry_id, entry in failed.items())]
+    lines = [message, *(f"- {entry_id}: {entry['msg']}" for entry_id, entry in failed.items())]
     errors = [entry["error"] for entry in failed.values() if "error" in entry]
     return {"failed": True, "msg": "\n".join(lines)} | ({"error": errors[0]} if errors else {})
 

@@ -45,7 +45,7 @@ class Stack(Operation):
         params = parse(self.options, params)
         entries = read_entries(params)
         context = Context(run.connections, Pacer())
-        progress = Progress(run.progress, len(entries.ids))
+        progress = Progress(run.progress, len(entries.ids), self.name)
 
         planner = Planner(entries, context, for_real=not run.check_mode)
         planner.run(params["parallelism"], partial(progress.report, "planned"))

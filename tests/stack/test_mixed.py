@@ -1,0 +1,119 @@
+"""All five kinds in one stack, and each service's own limits."""
+
+import pytest
+
+from tests.contract.subject import SUBJECTS
+from tests.stack.stacks import queue, ref, summary
+from tests.support.tasks import UNKNOWN
+from tests.support.zones import A, B
+
+
+def of_each_kind(options):
+    return {subject.module: {subject.module: getattr(subject, options)} for subject in SUBJECTS}
+
+
+def frontend(name, port, **more):
+    return {"scw_lb_frontend": {"name": name, "lb": "demo", "backend": "web", "inbound_port": port, **more}}
+
+
+def nat(name, subnetwork, **more):
+    return {"gce_router_nat": {"name": name, "router": "edge", "network": "main", "subnetworks": [subnetwork], **more}}
+
+
+def reviewed_and_applied(task, **options):
+    plan_id = task("stack", check=True, **options)["plan_id"]
+    return task("stack", expect_plan=plan_id, **options)["summary"]
+
+
+def test_the_whole_life_of_every_kind(task, sandbox):
+    count = len(SUBJECTS)
+    assert task.converge("stack", resources=of_each_kind("created"))["summary"] == summary(to_create=count)
+    assert reviewed_and_applied(task, resources=of_each_kind("updated")) == summary(to_update=count)
+    for subject in SUBJECTS:
+        subject.assert_stored(sandbox, subject.stored_after_update)
+    assert reviewed_and_applied(task, resources=of_each_kind("updated"), state="absent") == summary(to_delete=count)
+    assert [subject.read(sandbox) for subject in SUBJECTS] == [[]] * count
+    assert task("stack", resources=of_each_kind("updated"), state="absent")["summary"] == summary(unchanged=count)
+
+
+@pytest.mark.parametrize("exists", [False, True], ids=["missing", "existing"])
+@pytest.mark.parametrize("other", ["respelled", "absent"])
+@pytest.mark.parametrize("subject", SUBJECTS, ids=lambda subject: subject.module)
+def test_two_entries_for_one_resource_are_named(task, subject, other, exists):
+    if exists:
+        task(subject.module, **subject.created)
+    resources = {
+        "one": {subject.module: subject.created},
+        "two": {subject.module: subject.created | getattr(subject, other)},
+    }
+    assert "one and two both claim" in task.refused("stack", resources=resources)
+
+
+def test_values_known_after_apply_flow_between_clouds(task):
+    tags = {"zone": ref("zone.zone_id"), "server": ref("zone.name_servers.0"), "ip": ref("rule.ip_address")}
+    resources = {
+        "zone": {"route53_zone": {"zone": "example.org"}},
+        "rule": {"gce_forwarding_rule": {"name": "web", "target": "web", "port_range": "80"}},
+        "queue": queue("orders", tags=tags),
+    }
+    assert set(task("stack", check=True, resources=resources)["resources"]["queue"]["tags"].values()) == {UNKNOWN}
+    assert reviewed_and_applied(task, resources=resources) == summary(to_create=3)
+    made = task("stack", resources=resources)["resources"]
+    zone = made["zone"]
+    assert made["queue"]["tags"] == {
+        "zone": zone["zone_id"],
+        "server": zone["name_servers"][0],
+        "ip": made["rule"]["ip_address"],
+    }
+
+
+def test_a_public_and_a_private_zone_of_one_name_are_two_resources(task):
+    resources = {
+        "public": {"route53_zone": {"zone": "a.org"}},
+        "private": {"route53_zone": {"zone": "a.org", "vpcs": [A, B]}},
+    }
+    assert task.converge("stack", resources=resources)["summary"] == summary(to_create=2)
+    assert reviewed_and_applied(task, resources=resources, state="absent") == summary(to_delete=2)
+    assert task("stack", resources=resources, state="absent")["summary"] == summary(unchanged=2)
+
+
+def test_route53_is_never_asked_faster_than_it_allows(task, clock):
+    resources = {f"z{n}": {"route53_zone": {"zone": f"z{n}.example.org"}} for n in range(8)}
+    start = clock()
+    result = task("stack", resources=resources)
+    assert result.calls.count("GetCallerIdentity") == 1
+    assert clock() - start >= (len(result.calls) - 2) / 5  # Pauses only move this clock on, so this takes no time.
+
+
+def test_nats_on_one_router_go_one_at_a_time_and_its_fate_is_planned_once(task, sandbox):
+    def router_changes(result):
+        changes = [change for entry in result["resources"].values() for change in entry["plan"]["changes"]]
+        return [(change["before"], change["after"]) for change in changes if change["field"] == "router"]
+
+    resources = {"data": nat("data", "data"), "apps": nat("apps", "apps")}
+    result = task.converge("stack", resources=resources)
+    assert (result.writes, router_changes(result)) == (["routers.insert", "routers.patch"], [(None, "edge")])
+    assert sorted(each["name"] for each in sandbox.gce.read("routers/edge")["nats"]) == ["apps", "data"]
+    assert router_changes(task.converge("stack", resources=resources, state="absent")) == [("edge", None)]
+    assert sandbox.gce.read("routers/edge") is None
+
+
+def test_a_nat_can_join_the_router_that_another_entry_creates(task, sandbox):
+    resources = {"apps": nat("apps", "apps"), "data": nat("data", "data", router=ref("apps.router"), network=None)}
+    assert task("stack", check=True, resources=resources).warned == ""
+    assert reviewed_and_applied(task, resources=resources) == summary(to_create=2)
+    assert len(sandbox.gce.read("routers/edge")["nats"]) == 2
+    assert reviewed_and_applied(task, resources=resources, state="absent") == summary(to_delete=2)
+    assert task("stack", resources=resources, state="absent")["summary"] == summary(unchanged=2)
+
+
+def test_two_entries_cannot_take_one_port(task):
+    assert "both claim port 80" in task.refused("stack", resources={"a": frontend("a", 80), "b": frontend("b", 80)})
+
+
+def test_a_port_passes_from_an_entry_that_goes_to_one_that_waits_for_it(task):
+    task("stack", resources={"old": frontend("old", 80)})
+    resources = {"old": frontend("old", 80, state="absent"), "new": frontend("new", 80)}
+    assert "in use" in task.refused("stack", resources=resources)
+    resources["new"]["depends_on"] = ["old"]
+    assert reviewed_and_applied(task, resources=resources) == summary(to_create=1, to_delete=1)
