@@ -15,7 +15,7 @@ def ansible(command, *arguments, env=None, cwd=None, timeout=240):
     """The finished process, with its standard error merged into `stdout`."""
     return subprocess.run(
         [BIN / command, *map(str, arguments)],
-        env={**os.environ, "ANSIBLE_NOCOLOR": "1", **(env or {})},
+        env={**os.environ, "PATH": f"{BIN}:{os.environ['PATH']}", "ANSIBLE_NOCOLOR": "1", **(env or {})},
         cwd=cwd,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

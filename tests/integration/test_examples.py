@@ -1,0 +1,47 @@
+"""What the docs show is what runs."""
+
+import re
+from importlib import import_module
+
+import pytest
+import yaml
+
+from tests.support.playbooks import ROOT, ansible, play, write_play
+
+MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("*.py"))
+
+
+def examples(module):
+    return yaml.safe_load(import_module(f"ansible_collections.converge.cloud.plugins.modules.{module}").EXAMPLES)
+
+
+@pytest.mark.parametrize("module", [module for module in MODULES if not module.endswith("_info")])
+def test_examples_run_dry_and_for_real(sandbox, tmp_path, module):
+    tasks = examples(module) + (examples(f"{module}_info") if f"{module}_info" in MODULES else [])
+    playbook = write_play(tmp_path, tasks)
+    assert "changed: [" in play(playbook, "--check", "--diff")
+    assert (sandbox.traffic.writes, list(tmp_path.iterdir())) == ([], [playbook])
+    assert "changed: [" in play(playbook)
+
+
+def test_ansible_doc_has_every_modules_options():
+    documents = yaml.safe_load(ansible("ansible-doc", "--json", *(f"converge.cloud.{name}" for name in MODULES)).stdout)
+    for module in MODULES:
+        operation = import_module(f"ansible_collections.converge.cloud.plugins.action.{module}").ActionModule.operation
+        assert documents[f"converge.cloud.{module}"]["doc"]["options"].keys() == {
+            each.name for each in operation.options
+        }
+
+
+def test_the_readmes_playbook_prints_the_readmes_diff(task, tmp_path):
+    blocks = dict(reversed(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)))
+    task("sqs_queue", name="orders", tags={"team": "shop"})
+    (tmp_path / "play.yml").write_text(blocks["yaml"])
+    assert blocks["diff"] in play(tmp_path / "play.yml", "--check", "--diff")
+
+
+def test_the_demo_plans_creates_keeps_updates_and_deletes(sandbox):
+    finished = ansible("converge-sandbox", "sh", ROOT / "demo" / "run.sh")
+    assert finished.returncode == 0, finished.stdout
+    assert re.findall(r"changed=(\d+)", finished.stdout) == ["6", "6", "0", "5", "5"]
+    assert finished.stdout.count("--- before: ") == 6 + 6 + 5 + 6
