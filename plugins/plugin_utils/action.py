@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar
 
 from ansible import constants
@@ -13,20 +14,24 @@ from ansible.release import __version__ as ansible_version
 from ansible.utils.display import Display
 
 from ..module_utils._engine.errors import InvalidInput, MissingSdk
+from ..module_utils._engine.fields import Option
+from ..module_utils._engine.outcome import failure
 from ..module_utils._engine.values import Params
 from ..module_utils._task.arguments import by_own_names, validate
+from ..module_utils._task.masking import given_secrets, masked
+from ..module_utils._task.module import HIDDEN_VARIABLES
 from ..module_utils._task.operation import Operation
-from .defaults import with_defaults
-from .placement import Placement, switched_off
+from .defaults import Defaults
+from .placement import Placement, holds_a_key, switched_off
 from .plain import plain
-from .worker import run_in_worker
+from .worker import run_in_worker, variables
 
 Variables = dict[str, Any]
 
 display = Display()
 
-# Before 2.19, any text is templated again unless it is marked unsafe.
-TRUSTS_RESULTS = ansible_version.startswith(("2.16.", "2.17.", "2.18."))
+# Until then, `omit` is a piece of text, and any text is templated again unless it is marked unsafe.
+BEFORE_2_19 = ansible_version.startswith(("2.16.", "2.17.", "2.18."))
 
 
 class CloudAction(ActionBase):
@@ -43,28 +48,36 @@ class CloudAction(ActionBase):
 
     def run(self, tmp: str | None = None, task_vars: Variables | None = None) -> Params:
         task_vars = task_vars or {}
-        self._omit = task_vars.get("omit")
-        arguments = with_defaults(self.operation, plain(self._task.args), self._group_defaults)
+        arguments = Defaults(self._task, partial(self._render, task_vars)).arguments(self.operation)
         placement = self._placement(task_vars)
         try:
-            if not (obstacle := placement.obstacle()):
-                params = self._validated(arguments)
-                self.operation.warm_up(params)
-        except InvalidInput:
-            obstacle = "Ansible has something to say about the options"
-        except MissingSdk:
-            obstacle = "the controller lacks the SDK"
-        path = f"as an ordinary module, because {obstacle}" if obstacle else "in process, as nothing rules that out"
-        display.vvv(f"converge.cloud.{self.operation.name} runs {path}", host=task_vars.get("inventory_hostname"))
-        if obstacle:
+            with variables(placement.environment):  # A path may name one of them.
+                params = validate(self.operation.options, arguments)
+        except InvalidInput as error:
+            # Refused here for both paths: a module would repeat its arguments, with any secret under a misspelt name.
+            self._announce("does not run, because its options are not valid", task_vars)
+            refusal = {"changed": False} | failure(self.operation.name, error)
+            return _untrusted(masked(refusal, given_secrets(self.operation.options, arguments)))
+        if obstacle := placement.obstacle() or self._obstacle_in(arguments):
+            self._announce(f"runs as an ordinary module, because {obstacle}", task_vars)
             return self._run_module(arguments, placement, task_vars)
+        self._announce("runs in process, as nothing rules that out", task_vars)
         return self._run_in_worker(params, placement)
 
-    def _validated(self, arguments: Params) -> Params:
-        """Errors and warnings about options are left to the module, so that they read the same on both paths."""
-        if len(by_own_names(self.operation.options, arguments)) < len(arguments):
-            raise InvalidInput("an option is set together with its alias")
-        return validate(self.operation.options, arguments)
+    def _announce(self, path: str, task_vars: Variables) -> None:
+        display.vvv(f"converge.cloud.{self.operation.name} {path}", host=task_vars.get("inventory_hostname"))
+
+    def _obstacle_in(self, arguments: Params) -> str | None:
+        if _repeats_an_option(self.operation.options, arguments):
+            return "an option is set together with its alias"  # Only a module can give Ansible's warning.
+        return None if self._has_sdk(arguments) else "the controller lacks the SDK"
+
+    def _has_sdk(self, arguments: Params) -> bool:
+        try:
+            self.operation.warm_up(arguments)
+        except MissingSdk:
+            return False
+        return True
 
     def _run_in_worker(self, params: Params, placement: Placement) -> Params:
         result = run_in_worker(
@@ -76,17 +89,13 @@ class CloudAction(ActionBase):
             diff=bool(self._task.diff),
             progress=lambda line: display.display(line, stderr=True),
         )
-        if TRUSTS_RESULTS:
-            from ansible.utils.unsafe_proxy import wrap_var
-
-            return dict(wrap_var(result))
-        return result
+        return _untrusted(result)
 
     def _run_module(self, arguments: Params, placement: Placement, task_vars: Variables) -> Params:
-        if placement.local and not placement.interpreter and not placement.become:
-            with suppress(MissingSdk):
-                self.operation.warm_up(arguments)
-                task_vars = self._with_this_interpreter(task_vars)
+        if placement.local and not placement.interpreter and not placement.become and self._has_sdk(arguments):
+            task_vars = self._with_this_interpreter(task_vars)
+        if keys := {name: value for name, value in placement.environment.items() if holds_a_key(name)}:
+            arguments = arguments | {HIDDEN_VARIABLES: keys}
         wrap_async = placement.is_async and not self._connection.has_native_async
         result: Params = self._execute_module(
             f"converge.cloud.{self.operation.name}", arguments, task_vars=task_vars, wrap_async=wrap_async
@@ -94,7 +103,15 @@ class CloudAction(ActionBase):
         if not wrap_async:
             self._remove_tmp_path(self._connection._shell.tmpdir)
         result.pop("invocation", None)
+        if str(result.get("msg")).startswith(self.operation.name):
+            result.pop("exception", None)  # It only makes Ansible say "Module failed" where the worker has "Action".
         return result
+
+    def _compute_environment_string(self, raw_environment_out: Variables | None = None) -> str:
+        """Leaves out the keys, since Ansible prints a module's command line at -vvv and `ps` shows it."""
+        environment = {} if raw_environment_out is None else raw_environment_out
+        super()._compute_environment_string(environment)
+        return str(self._connection._shell.env_prefix(**{n: v for n, v in environment.items() if not holds_a_key(n)}))
 
     def _with_this_interpreter(self, task_vars: Variables) -> Variables:
         """Discovery could pick a Python without the SDK, and fail a task that works in process."""
@@ -109,7 +126,7 @@ class CloudAction(ActionBase):
 
     def _placement(self, task_vars: Variables) -> Placement:
         environment: dict[str, Any] = {}
-        self._compute_environment_string(environment)
+        super()._compute_environment_string(environment)
         setting = constants.config.get_config_value("INTERPRETER_PYTHON", variables=self._host_vars(task_vars))
         interpreter = str(self._templar.template(setting) or "auto").strip()
         return Placement(
@@ -121,10 +138,24 @@ class CloudAction(ActionBase):
             environment={name: str(value) for name, value in plain(environment).items()},
         )
 
-    def _group_defaults(self, group: str) -> Params:
-        # As in Ansible, the innermost entry for a group replaces the outer ones whole.
-        entries = {key: value for scope in self._task.module_defaults or [] for key, value in scope.items()}
-        if f"group/{group}" not in entries:
-            return {}
-        defaults = plain(self._templar.template(entries[f"group/{group}"])) or {}
-        return {key: value for key, value in defaults.items() if not (TRUSTS_RESULTS and value == self._omit)}
+    def _render(self, task_vars: Variables, template: Any) -> Params:
+        rendered: Params = plain(self._templar.template(template)) or {}
+        if BEFORE_2_19:
+            return {key: value for key, value in rendered.items() if value != task_vars["omit"]}
+        return rendered
+
+
+def _repeats_an_option(options: tuple[Option, ...], arguments: Params) -> bool:
+    if len(by_own_names(options, arguments)) < len(arguments):
+        return True
+    values = [(option.options, arguments.get(option.name)) for option in options if option.options]
+    items = [(inner, item) for inner, value in values for item in (value if isinstance(value, list) else [value])]
+    return any(_repeats_an_option(inner, item) for inner, item in items if isinstance(item, dict))
+
+
+def _untrusted(result: Params) -> Params:
+    if BEFORE_2_19:
+        from ansible.utils.unsafe_proxy import wrap_var
+
+        return dict(wrap_var(result))
+    return result

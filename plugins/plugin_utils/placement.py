@@ -15,6 +15,11 @@ SWITCH = "CONVERGE_IN_PROCESS"
 
 # The SDKs read these when they connect. Others may be read only as Python starts or as a library is imported.
 READ_ON_USE = ("AWS_", "GCP_", "GOOGLE_APPLICATION_CREDENTIALS", "SCW_", "REQUESTS_CA_BUNDLE", "CONVERGE_")
+KEY_WORDS = ("KEY", "TOKEN", "SERVICE_ACCOUNT", "CREDENTIALS")
+
+
+def holds_a_key(variable: str) -> bool:
+    return variable.startswith(READ_ON_USE) and any(word in variable for word in KEY_WORDS)
 
 
 def switched_off(variable: Any = None, environment: Mapping[str, str] = os.environ) -> bool:

@@ -15,8 +15,11 @@ from ..module_utils._task.operation import Operation, Run
 
 def run_in_worker(operation: Operation, params: Params, environment: dict[str, str], folder: str, **run: Any) -> Params:
     connections = _connections(tuple(sorted(environment.items())), folder)
-    with chdir(folder), _variables(environment):
-        return operation.execute(params, Run(connections=connections, **run))
+    with chdir(folder), variables(environment):
+        result = operation.execute(params, Run(connections=connections, **run))
+    if result.get("failed"):
+        _connections.cache_clear()  # The next try of an `until` may find renewed keys in their file.
+    return result
 
 
 @lru_cache(maxsize=16)
@@ -26,7 +29,7 @@ def _connections(environment: tuple[tuple[str, str], ...], folder: str) -> Conne
 
 
 @contextmanager
-def _variables(environment: dict[str, str]) -> Iterator[None]:
+def variables(environment: dict[str, str]) -> Iterator[None]:
     before = {name: os.environ[name] for name in environment if name in os.environ}
     os.environ.update(environment)
     try:

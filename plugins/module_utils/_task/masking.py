@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from .._engine.fields import Option
 from .._engine.values import Params, strings
+from .arguments import by_own_names
 
 MASK = "********"
 
@@ -15,8 +16,9 @@ MASK = "********"
 SHORTEST_FOUND_SECRET = 8
 
 
-def given_secrets(options: Iterable[Option], params: Params) -> Iterator[str]:
+def given_secrets(options: Collection[Option], params: Params) -> Iterator[str]:
     """The values of secret options, and of the variables that stand in for them."""
+    params = by_own_names(options, params)
     for option in options:
         value = params.get(option.name)
         if option.secret:

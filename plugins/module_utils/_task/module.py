@@ -2,19 +2,37 @@
 
 from __future__ import annotations
 
+import os
+from typing import Any
+
 from ansible.module_utils import basic
 
 from .arguments import argument_spec
 from .operation import Operation, Run
 
+HIDDEN_VARIABLES = "_environment"
+"""The argument in which the action passes the part of the task's environment that holds keys."""
+
+
+class QuietModule(basic.AnsibleModule):
+    def log(self, msg: str, log_args: Any = None) -> None:
+        """Ansible would send the arguments to syslog, with any secret that was put in the wrong one."""
+
 
 def run_module(operation: Operation) -> None:
     # The spec depends on which arguments are unknown, and this is the documented way to see them beforehand.
-    module = basic.AnsibleModule(argument_spec(operation.options, [basic._load_params()]), supports_check_mode=True)
+    arguments = basic._load_params()
+    spec = argument_spec(operation.options, [arguments])
+    if HIDDEN_VARIABLES in arguments:
+        os.environ.update(arguments[HIDDEN_VARIABLES])
+        spec[HIDDEN_VARIABLES] = {"type": "dict"}
+    module = QuietModule(spec, supports_check_mode=True)  # type: ignore[no-untyped-call]
+    module.params.pop(HIDDEN_VARIABLES, None)
+    module.no_log_values.clear()  # The result comes masked, and Ansible's second pass would blank numbers in it too.
     result = operation.execute(module.params, Run(check_mode=module.check_mode, diff=module._diff))
     for warning in result.pop("warnings", []):
         module.warn(warning)
-    result["invocation"] = {}  # Ansible would repeat the arguments, with any secret that was put in the wrong one.
+    result["invocation"] = {}  # Or Ansible would repeat the arguments here.
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)
