@@ -23,7 +23,7 @@ def resolved_arguments(entry: Entry, outcomes: Mapping[str, Outcome]) -> Params:
         naming = {option.name for option in entry.kind.naming_options()}
         arguments = by_own_names(entry.kind.all_options(), arguments)
         arguments = {name: value for name, value in arguments.items() if name in naming or not references_in(value)}
-    resolved: Params = substitute(arguments, lambda reference: value_of(reference, outcomes.get(reference.entry), entry))
+    resolved: Params = substitute(arguments, lambda one: value_of(one, outcomes.get(one.entry), entry))
     return resolved
 
 
