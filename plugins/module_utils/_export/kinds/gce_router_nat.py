@@ -1,0 +1,114 @@
+"""A NAT as google_compute_router_nat, and its router, where that is ours, as google_compute_router."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._engine.errors import Refused
+from ..._engine.values import State, is_unknown, without_empty
+from ..._gce.links import canonical, shortened
+from ..._gce.router import MARK, is_marked
+from ..._gce.router_nat import RouterNat
+from ..._gce.router_nat_fields import (
+    ALLOCATION,
+    DYNAMIC,
+    EFFECTIVE_TIME_WAIT,
+    FIELDS,
+    INDEPENDENT,
+    LEAST_PORTS,
+    MOST_PORTS,
+    SOURCES,
+    SOURCES_64,
+    TIER,
+    TIME_WAIT,
+)
+from ..hcl import Blocks, Body, Expression
+from ..mapping import same_names
+from ..names import terraform_name
+from ..terraform import TerraformResource
+from ..unread import UnreadGce
+from .gce import ExportedGce, place, with_short_links
+
+ROUTER = "google_compute_router"
+ARGUMENTS = same_names(
+    *("type", "endpoint_types", ALLOCATION, TIER, SOURCES, SOURCES_64, LEAST_PORTS, MOST_PORTS, DYNAMIC, INDEPENDENT),
+    *("udp_idle_timeout_sec", "icmp_idle_timeout_sec", "tcp_established_idle_timeout_sec"),
+    *("tcp_transitory_idle_timeout_sec", TIME_WAIT, "nat_ips", "drain_nat_ips", "log_config", "rules"),
+) | {"subnetworks": "subnetwork", "nat64_subnetworks": "nat64_subnetwork"}
+# What someone may have added to our router since, and Terraform would remove. Peers and interfaces it leaves alone.
+ADDED_LATER = {"bgp": "bgp", "md5AuthenticationKeys": "md5_authentication_keys"}
+
+
+class UnreadNat(UnreadGce, RouterNat):
+    pass
+
+
+class ExportedNat(ExportedGce[RouterNat]):
+    adapter, unread_adapter = RouterNat, UnreadNat
+    fields, not_settings = FIELDS, ("name", EFFECTIVE_TIME_WAIT)
+    terraform_type = "google_compute_router_nat"
+    terraform_attributes = same_names("name", "project", "region", "router")
+
+    @property
+    def router_name(self) -> str:
+        link = self.resource.link
+        return terraform_name(f"{link.project}_{link.region}_{link.name}")
+
+    @property
+    def owns_router(self) -> bool:
+        router = self.resource.router
+        return not self.is_shared and bool(is_marked(router) if router else self.plan.new["network"])
+
+    def terraform(self, values: State) -> Iterator[TerraformResource]:
+        self.refuse_clearing("nat_ips", "drain_nat_ips")
+        if SOURCES not in values:
+            raise Refused(f"{self.terraform_type} needs {SOURCES}, even for a NAT that does only NAT64")
+        link = self.resource.link
+        if self.owns_router:
+            yield self._router()
+        is_exported = self.owns_router or any(nat.owns_router for nat in self._nats_on_router())
+        router = Expression(f"{ROUTER}.{self.router_name}.name") if is_exported else link.name
+        values = with_short_links(values, "nat_ips", "drain_nat_ips", "subnetworks", "nat64_subnetworks")
+        values |= {name: blocks for name, blocks in _blocks(values).items() if name in values}
+        identity = {"name": self.resource.name} | place(link) | {"router": router}
+        yield TerraformResource(
+            self.terraform_type,
+            self.terraform_name,
+            identity | self.renamed(values, ARGUMENTS, self.terraform_type),
+            import_id=f"{link}/{self.resource.name}" if self.exists else None,
+        )
+
+    def _router(self) -> TerraformResource:
+        """It keeps the mark, or the next export would leave it out, and Terraform would destroy it."""
+        link = self.resource.link
+        live = self.resource.router or {"network": self.plan.new["network"], "description": MARK}
+        if is_unknown(live["network"]):
+            raise Refused("network must be known, to create the router")
+        exported = {nat.resource.name for nat in self._nats_on_router() if not nat.is_shared}
+        if others := [nat["name"] for nat in live.get("nats", []) if nat["name"] not in exported]:
+            self.warn(f"its router is exported, and destroying that also ends the NATs {', '.join(others)}.")
+        ignored = tuple(argument for key, argument in ADDED_LATER.items() if live.get(key))
+        if ignored:
+            self.warn(f"its router's {' and '.join(ignored)} is not in the export, and Terraform is told to ignore it.")
+        arguments = {"network": shortened(canonical(live["network"])), "description": live["description"]}
+        return TerraformResource(
+            ROUTER,
+            self.router_name,
+            {"name": link.name} | place(link) | arguments,
+            import_id=str(link) if self.resource.router else None,
+            ignored=ignored,
+            is_common=True,
+        )
+
+    def _nats_on_router(self) -> Iterator[ExportedNat]:
+        nats = (peer for peer in self.peers.values() if isinstance(peer, ExportedNat) and peer.resource.findable)
+        return (nat for nat in nats if nat.resource.link == self.resource.link)
+
+
+def _blocks(values: State) -> Body:
+    return {
+        "subnetworks": Blocks(map(without_empty, values.get("subnetworks", []))),
+        "nat64_subnetworks": Blocks({"name": link} for link in values.get("nat64_subnetworks", [])),
+        "log_config": Blocks([values.get("log_config", {})]),
+        "rules": Blocks(rule | {"action": Blocks([shortened(rule["action"])])} for rule in values.get("rules", [])),
+    }

@@ -1,0 +1,154 @@
+"""A zone as aws_route53_zone or AWS::Route53::HostedZone, and a shared one's VPCs as associations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from ..._aws.route53_checks import check_own
+from ..._aws.route53_fields import Vpc, in_order, known, spelled
+from ..._aws.route53_zone import Route53Zone
+from ..._engine.compare import as_set
+from ..._engine.errors import Refused
+from ..._engine.values import UNKNOWN, Params, State, without_empty
+from ..._stack.references import Reference
+from ..cloudformation import Attribute, TemplateResource, tag_list
+from ..hcl import Blocks, Body, Expression
+from ..mapping import APPLY_FIRST, Exported, same_names
+from ..terraform import TerraformResource
+from ..unread import Unread
+from .aws_tags import with_own_tags
+
+ARGUMENTS = same_names("comment", "delegation_set_id", "tags") | {"vpcs": "vpc"}
+PROPERTIES = {
+    "comment": "HostedZoneConfig",
+    "delegation_set_id": "DelegationSetId",
+    "tags": "HostedZoneTags",
+    "vpcs": "VPCs",
+}
+
+
+class ReadZone(Route53Zone):
+    def desired(self, actual: State | None) -> Params:
+        """That a shared zone lacks a listed VPC is no difference here: the export attaches it."""
+        desired = super().desired(actual)
+        if actual and self.lifecycle.shared and "vpcs" in desired:
+            desired["vpcs"] = [vpc for vpc in known(desired["vpcs"]) if vpc in actual["vpcs"]]
+        return desired
+
+
+class UnreadZone(Unread, Route53Zone):
+    def find(self) -> State | None:
+        if not self.lifecycle.shared:
+            raise Refused(
+                "with lookup: false it is not known whether the zone exists, and a second one has other name servers",
+                advice="Set lookup: true or, for someone else's zone, an exists_ lifecycle.",
+            )
+        return {"zone_id": self.given_id, "private": True, "vpcs": []}
+
+    def identity(self) -> State:
+        return super().identity() | {"zone_id": self.given_id or UNKNOWN}
+
+
+class ExportedZone(Exported[Route53Zone]):
+    adapter, unread_adapter = ReadZone, UnreadZone
+    terraform_type = "aws_route53_zone"
+    terraform_attributes = same_names("zone_id", "arn", "comment")
+    cloudformation_type = "AWS::Route53::HostedZone"
+    cloudformation_attributes: ClassVar = {"zone_id": "Id"}
+
+    def settings(self) -> State:
+        check_own(self.plan.old)
+        settings = with_own_tags(super().settings(), self.plan.before)
+        settings.pop("private", None)  # Both tools tell that from the VPCs.
+        return settings | without_empty({"vpcs": in_order(settings.get("vpcs", []))})
+
+    def terraform(self, values: State) -> Iterator[TerraformResource]:
+        is_signed = values.pop("dnssec", False)
+        # Left out, the comment would become "Managed by Terraform".
+        arguments: Body = {"name": self._name, "comment": ""} | self.renamed(values, ARGUMENTS, self.terraform_type)
+        arguments["vpc"] = Blocks(map(_vpc_arguments, arguments.get("vpc", [])))
+        zone_id = self.plan.old.get("zone_id")
+        yield TerraformResource(self.terraform_type, self.terraform_name, arguments, zone_id)
+        if self.exists and (is_signed or self.plan.changed("dnssec")):
+            signing = {
+                "hosted_zone_id": self._attribute("zone_id"),
+                "signing_status": "SIGNING" if is_signed else "NOT_SIGNING",
+            }
+            yield TerraformResource("aws_route53_hosted_zone_dnssec", self.terraform_name, signing, zone_id)
+
+    def terraform_when_shared(self) -> Iterator[TerraformResource]:
+        for vpc in self._listed_vpcs():
+            zone_id = self.plan.old["zone_id"]
+            yield TerraformResource(
+                "aws_route53_zone_association",
+                f"{self.terraform_name}_{vpc['id']}",
+                {"zone_id": zone_id} | _vpc_arguments(vpc),
+                import_id=f"{zone_id}:{vpc['id']}:{vpc['region']}" if vpc in self.plan.old["vpcs"] else None,
+            )
+
+    def terraform_expression(self, reference: Reference) -> Expression | None:
+        """The provider sorts the name servers, but also names the first; a private zone's end in a dot."""
+        if reference.field != "name_servers":
+            return super().terraform_expression(reference)
+        if reference.deeper == ("0",):
+            server = self._attribute("primary_name_server")
+        elif (index := self._index_in_new_zone(reference)) is not None:
+            server = self._attribute(f"name_servers[{index}]")
+        else:
+            return None if reference.deeper or self.plan.new["private"] else self._attribute("name_servers")
+        return Expression(f'trimsuffix({server.text}, ".")') if self.plan.new["private"] else server
+
+    def cloudformation(self, values: State) -> Iterator[TemplateResource]:
+        if self.plan.changed("dnssec") and self.exists:
+            raise Refused(f"{self.cloudformation_type} has no place for dnssec", advice=APPLY_FIRST)
+        if values.pop("dnssec", False):
+            self.warn("dnssec is not in the template. The zone stays signed.")
+        respelled = {
+            "comment": {"Comment": values.get("comment")},
+            "tags": tag_list(values.get("tags", {})),
+            "vpcs": [{"VPCId": vpc["id"], "VPCRegion": vpc["region"]} for vpc in values.get("vpcs", [])],
+        }
+        values = {name: respelled.get(name, value) for name, value in values.items()}
+        properties = {"Name": self._name} | self.renamed(values, PROPERTIES, self.cloudformation_type)
+        identifier = {"Id": self.plan.old["zone_id"]} if self.exists else None
+        yield TemplateResource(self.cloudformation_type, self.logical_id, properties, self.exists, identifier)
+
+    def cloudformation_when_shared(self) -> tuple[()]:
+        if unattached := [vpc for vpc in self._listed_vpcs() if vpc not in self.plan.old["vpcs"]]:
+            raise Refused(
+                f"vpcs has {spelled(*unattached)}, which CloudFormation cannot attach to someone else's zone",
+                advice="Have the zone's owner attach it, and export with lookup: true.",
+            )
+        return ()
+
+    def cloudformation_expression(self, reference: Reference) -> Attribute | None:
+        if reference.field != "name_servers" or self.plan.new["private"]:  # A private zone lacks that attribute.
+            return super().cloudformation_expression(reference)
+        index = self._index_in_new_zone(reference)
+        return None if reference.deeper and index is None else Attribute(self.logical_id, "NameServers", index)
+
+    @property
+    def _name(self) -> str:
+        return str(self.resource.domain).removesuffix(".")
+
+    def _attribute(self, name: str) -> Expression:
+        return Expression(f"{self.terraform_type}.{self.terraform_name}.{name}")
+
+    def _index_in_new_zone(self, reference: Reference) -> int | None:
+        """Neither tool promises Route 53's order, so one of an existing zone's four servers stays a literal."""
+        is_index = reference.deeper in (("0",), ("1",), ("2",), ("3",))
+        return int(reference.deeper[0]) if is_index and not self.exists else None
+
+    def _listed_vpcs(self) -> list[Vpc]:
+        vpcs = as_set(self.resource.listed_vpcs)
+        if vpcs and not (self.plan.old.get("zone_id") and self.plan.old["private"]):
+            raise Refused(
+                "no private zone was found to attach vpcs to",
+                advice="Give the hosted_zone_id of one or, if lookup is false, let the export look for it.",
+            )
+        return vpcs
+
+
+def _vpc_arguments(vpc: Vpc) -> Body:
+    return without_empty({"vpc_id": vpc["id"], "vpc_region": vpc["region"]})

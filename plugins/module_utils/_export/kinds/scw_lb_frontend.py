@@ -1,0 +1,80 @@
+"""A frontend as scaleway_lb_frontend."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..._engine.errors import Refused
+from ..._engine.values import State
+from ..._scaleway.acls import NO_FILTER, UNCONDITIONAL, Rule
+from ..._scaleway.lb_frontend import LbFrontend
+from ..hcl import Blocks, Body
+from ..mapping import Exported, same_names
+from ..terraform import TerraformResource
+from ..unread import Unread
+
+SETTINGS = same_names("name", "inbound_port", "enable_http3", "enable_access_logs", "connection_rate_limit")
+ARGUMENTS = (
+    {"name": "name", "lb": "lb_id", "backend": "backend_id"}
+    | SETTINGS
+    | same_names("timeout_client", "certificate_ids")
+    | {"acls": "acl"}
+)
+
+
+class UnreadFrontend(Unread, LbFrontend):
+    def find(self) -> State | None:
+        if "frontend_id" in self.params and not self.lifecycle.shared:
+            raise Refused("frontend_id names a frontend that exists, and importing it needs lookup: true")
+        return super().find()
+
+
+class ExportedFrontend(Exported[LbFrontend]):
+    adapter, unread_adapter = LbFrontend, UnreadFrontend
+    terraform_type = "scaleway_lb_frontend"
+    # The provider's ids start with their zone, and ours do not.
+    terraform_attributes = same_names("name", "inbound_port")
+    literal = ("backend", "certificate_ids", "timeout_client")
+
+    def terraform(self, values: State) -> Iterator[TerraformResource]:
+        self.refuse_changes("backend")
+        zone = self.resource.zone
+        respelled = {
+            "lb": f"{zone}/{values['lb']}",
+            "backend": f"{zone}/{values['backend']}",
+            "certificate_ids": [f"{zone}/{one}" for one in values.get("certificate_ids", [])],
+            "timeout_client": _duration(values.get("timeout_client", 0)),
+            "acls": Blocks(map(_acl, values.get("acls", []))),
+        }
+        values = {name: respelled.get(name, value) for name, value in values.items()}
+        yield TerraformResource(
+            self.terraform_type,
+            self.terraform_name,
+            self.renamed(values, ARGUMENTS, self.terraform_type),
+            import_id=f"{zone}/{self.plan.old['id']}" if self.exists else None,
+        )
+
+
+def _duration(milliseconds: int) -> str | None:
+    if not milliseconds:
+        return None
+    return f"{milliseconds}ms" if milliseconds % 1000 else f"{milliseconds // 1000}s"
+
+
+def _acl(rule: Rule) -> Body:
+    if "index" in rule:  # The adapter orders the rules only when it knows all their values.
+        raise Refused("acls cannot be ordered by index while one holds an unknown value", advice="List them in order.")
+    redirect = rule["action"].get("redirect")
+    action = {"type": rule["action"]["type"], "redirect": Blocks([_set(redirect)] if redirect else [])}
+    given = rule.get("match") or {}
+    match = _set({key: given.get(key) for key in UNCONDITIONAL})
+    # The provider demands a match, and reads one without addresses back with these.
+    if "ips_edge_services" not in match:
+        match = {"ip_subnet": ["0.0.0.0/0"]} | match
+    named = _set({"name": rule["name"], "description": rule.get("description")})
+    return named | {"action": Blocks([action]), "match": Blocks([match])}
+
+
+def _set(values: dict[str, Any]) -> Body:
+    return {key: value for key, value in values.items() if value and value != NO_FILTER}

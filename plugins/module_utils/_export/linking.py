@@ -1,0 +1,81 @@
+"""Turns the values that came from references back into references, in the format's own terms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .._engine.errors import Refused
+from .._engine.values import State, is_unknown
+from .._stack.entries import Entry
+from .._stack.references import KEY, Reference, references_in
+from .._task.arguments import by_own_names
+from .mapping import Exported
+from .survey import Survey
+
+
+class Linker:
+    """Adapters reorder and respell what they are given, so a reference is recognised by its value and its key.
+
+    One that is not, or for which the format has no expression, stays as the literal that the plan has.
+    """
+
+    def __init__(
+        self,
+        entry: Entry,
+        survey: Survey,
+        expression_for: Callable[[Reference], Any],
+        check_text: Callable[[str, bool], None],
+    ) -> None:
+        self.linked: set[str] = set()
+        """The entries that the expressions refer to."""
+        self._given = by_own_names(entry.kind.all_options(), entry.arguments)
+        self._survey = survey
+        self._expression_for = expression_for
+        self._check_text = check_text
+
+    def values(self, exported: Exported[Any]) -> State:
+        literal = {*exported.literal, *(option.name for option in exported.resource.naming_options())}
+        values = {}
+        for name, value in exported.settings().items():
+            try:
+                known = None if name in literal else self._known(self._given.get(name), name)
+                values[name] = self._linked(value, name, known)
+            except ValueError as error:
+                raise Refused(f"{name} {error}") from error
+        return values
+
+    def _known(self, given: Any, key: str) -> dict[tuple[str, str], Reference]:
+        return {(under, str(self._survey.values[one])): one for under, one in _references_by_key(given, key)}
+
+    def _linked(self, value: Any, key: str, known: dict[tuple[str, str], Reference] | None) -> Any:
+        if isinstance(value, dict):
+            for name in value:
+                self._check_text(name, key != "tags")
+            return {name: self._linked(item, name, known) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self._linked(item, key, known) for item in value]
+        reference = self._survey.placeholders.get(value) or (known or {}).get((key, str(value)))
+        if reference and known is not None and (expression := self._expression_for(reference)):
+            self.linked.add(reference.entry)
+            return expression
+        if is_unknown(value):
+            source = f"takes {KEY} {reference}, which" if reference else "names something whose id"
+            raise ValueError(
+                f"{source} is not known, and cannot be left to the exported file to find. "
+                "Give the value itself, or export with lookup: true once that thing exists"
+            )
+        if isinstance(value, str):
+            self._check_text(value, False)
+        return value
+
+
+def _references_by_key(given: Any, key: str) -> Iterator[tuple[str, Reference]]:
+    if isinstance(given, dict) and KEY in given:
+        yield key, references_in(given)[0]
+    elif isinstance(given, dict):
+        for name, item in given.items():
+            yield from _references_by_key(item, name)
+    elif isinstance(given, list):
+        for item in given:
+            yield from _references_by_key(item, key)

@@ -1,0 +1,102 @@
+"""What a kind of resource implements to be exported."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Generic, TypeVar
+
+from .._engine.errors import Refused
+from .._engine.plan import Plan
+from .._engine.resource import Resource
+from .._engine.values import State, is_empty
+from .._stack.references import Reference
+from .cloudformation import Attribute, TemplateResource
+from .hcl import Expression
+from .names import logical_id, terraform_name
+from .terraform import TerraformResource
+
+R = TypeVar("R", bound=Resource[Any])
+
+APPLY_FIRST = "Apply that change with the module first, and then export."
+
+
+class Exported(ABC, Generic[R]):
+    """One entry on its way out. `values` are its settings, with the references in them turned into expressions."""
+
+    adapter: ClassVar[type[Resource[Any]]]
+    unread_adapter: ClassVar[type[Resource[Any]]]
+    """The adapter for `lookup: false`."""
+    terraform_type: str
+    terraform_attributes: ClassVar[dict[str, str]] = {}
+    """The result keys that Terraform has too, with the same meaning and spelling, and its names for them."""
+    cloudformation_type: ClassVar[str | None] = None
+    cloudformation_attributes: ClassVar[dict[str, str]] = {}
+    literal: ClassVar[tuple[str, ...]] = ()
+    """The fields that have to be respelled, and so cannot hold an expression."""
+
+    def __init__(self, entry_id: str, resource: R, plan: Plan, peers: Mapping[str, Exported[Any]]) -> None:
+        self.id = entry_id
+        self.resource = resource
+        self.plan = plan
+        self.peers = peers
+        self.exists = plan.before is not None
+        self.is_shared = resource.lifecycle.shared
+
+    @property
+    def terraform_name(self) -> str:
+        return terraform_name(self.id)
+
+    @property
+    def logical_id(self) -> str:
+        return logical_id(self.id)
+
+    def settings(self) -> State:
+        """The fields to render: what the entry gives a new resource, or all that an existing one will have."""
+        names = [field.name for field in self.resource.fields() if self.exists or self.plan.changed(field.name)]
+        return {name: self.plan.new[name] for name in names if not is_empty(self.plan.new[name])}
+
+    @abstractmethod
+    def terraform(self, values: State) -> Iterable[TerraformResource]: ...
+
+    def cloudformation(self, values: State) -> Iterable[TemplateResource]:
+        """Only for a kind that has a `cloudformation_type`."""
+        return ()
+
+    def terraform_when_shared(self) -> Iterable[TerraformResource]:
+        """What the entry adds to a resource that is someone else's."""
+        return ()
+
+    def cloudformation_when_shared(self) -> Iterable[TemplateResource]:
+        return ()
+
+    def terraform_expression(self, reference: Reference) -> Expression | None:
+        name = None if reference.deeper else self.terraform_attributes.get(reference.field)
+        return Expression(f"{self.terraform_type}.{self.terraform_name}.{name}") if name else None
+
+    def cloudformation_expression(self, reference: Reference) -> Attribute | None:
+        name = None if reference.deeper else self.cloudformation_attributes.get(reference.field)
+        return Attribute(self.logical_id, name) if name else None
+
+    def warn(self, warning: str) -> None:
+        self.resource.activity.warn(warning)
+
+    def renamed(self, values: State, names: Mapping[str, str], target: str) -> dict[str, Any]:
+        """The values under the target's names, in their order. One that has no name there is refused, unless off."""
+        if stray := [name for name, value in values.items() if name not in names and value is not False]:
+            raise Refused(f"{target} has no place for {', '.join(stray)}", advice="Keep managing it with the module.")
+        return {theirs: values[ours] for ours, theirs in names.items() if ours in values}
+
+    def refuse_changes(self, *fields: str) -> None:
+        """For what the module changes in place, but Terraform by replacing the resource."""
+        if self.exists and (changes := [str(change) for change in self.plan.changes if change.field in fields]):
+            raise Refused(f"Terraform would replace it to change {'; '.join(changes)}", advice=APPLY_FIRST)
+
+    def refuse_clearing(self, *fields: str) -> None:
+        """For what Terraform leaves as it is when the argument is empty."""
+        if cleared := [name for name in fields if self.plan.changed(name) and is_empty(self.plan.new[name])]:
+            raise Refused(f"Terraform cannot clear {', '.join(cleared)}", advice=APPLY_FIRST)
+
+
+def same_names(*names: str) -> dict[str, str]:
+    return {name: name for name in names}
