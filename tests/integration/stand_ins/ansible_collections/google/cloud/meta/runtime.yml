@@ -1,0 +1,4 @@
+---
+requires_ansible: ">=2.16.0"
+action_groups:
+  gcp: []
