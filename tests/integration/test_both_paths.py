@@ -40,7 +40,7 @@ STACK = {
 }
 WARNS_TWICE = {"name": "orders", "sqs_managed_sse_enabled": False, "kms_data_key_reuse_period_seconds": 60}
 BAD_OPTIONS = {
-    "misspelt": ({"name": "q", "visibility": 1}, "unknown option visibility"),
+    "misspelt": ({"name": "q", "visibility": 1}, "Unsupported parameters: visibility"),
     "missing": ({}, "missing required arguments: name"),
     "wrong_type": ({"name": "q", "delivery_delay": "soon"}, "unable to convert to int"),
     "wrong_choice": ({"name": "q", "state": "{{ '{' }}{ 6 * 7 }}"}, "must be one of"),

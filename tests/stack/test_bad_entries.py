@@ -11,7 +11,7 @@ BAD = {
     "no kind": ({"bad": {"depends_on": ["good"]}}, "must have one kind"),
     "not a mapping": ({"bad": "sqs_queue"}, "must have one kind"),
     "options beside the kind": ({"bad": {"sqs_queue": None, "name": "x"}}, "has sqs_queue, name"),
-    "option": ({"bad": queue("x", visibility=3)}, "unknown option visibility"),
+    "option": ({"bad": queue("x", visibility=3)}, "Unsupported parameters: visibility"),
     "missing option": ({"bad": {"sqs_queue": {}}}, "missing required arguments: name"),
     "limit": ({"bad": queue("x", delay_seconds=901)}, "delay_seconds must be from 0 to 900"),
     "id with a dot": ({"b.ad": queue("x")}, "without a dot"),

@@ -127,7 +127,7 @@ class AwsConnection:
                     region_name=self.region if service == "sqs" else self._region or "us-east-1",
                     endpoint_url=self._settings.get("endpoint_url"),
                 )
-                _ = urlsplit(client.meta.endpoint_url).port  # botocore would fail on a bad one only when it signs.
+                _port = urlsplit(client.meta.endpoint_url).port  # botocore would fail on a bad one only when it signs.
                 client.meta.events.register("before-parse", refuse_web_page)
                 self._clients[service] = client
             return self._clients[service]

@@ -17,7 +17,7 @@ class Option:
 
     name: str
     doc: str
-    _: KW_ONLY
+    _keywords: KW_ONLY
     type: str = "str"
     elements: str | None = None
     options: tuple[Option, ...] = ()
@@ -65,7 +65,7 @@ class Output:
     """A result key that is not a field."""
 
     name: str
-    _: KW_ONLY
+    _keywords: KW_ONLY
     type: str = "str"
     api: str = ""
     same_as: str | None = None

@@ -43,7 +43,7 @@ OPTIONS = (
     ),
     Option(
         "service_account_file",
-        "A service account's JSON key file. It wins over O(service_account_contents).",
+        "A service account's JSON key file. It wins over C(service_account_contents).",
         type="path",
         env=("GCP_SERVICE_ACCOUNT_FILE",),
     ),

@@ -56,7 +56,9 @@ def check_addresses(adapter: GceResource, nat: State, before: State, router: Jso
         address = adapter.neighbour(option, link)
         if address.get("addressType", "EXTERNAL") != "EXTERNAL":
             raise Refused(f"{option} has {link}, which is not an external address")
-        users = [f"the NAT {other['name']}" for other in siblings if any(url == one for _, one in addresses_of(other))]
+        users = [
+            f"the NAT {other['name']}" for other in siblings if any(url == held[1] for held in addresses_of(other))
+        ]
         outside = [shortened(canonical(user)) for user in address.get("users", []) if link_in(user) != home]
         users += [user for user in outside if f"the forwarding rule {user}" not in adapter.activity.context.going]
         if users and address_claim(url) not in adapter.activity.context.going:

@@ -42,7 +42,7 @@ def validate(options: Iterable[Option], arguments: Params) -> Params:
     """The arguments with Ansible's conversions, aliases and defaults applied."""
     validation = ArgumentSpecValidator(argument_spec(options, [arguments])).validate(arguments)
     faults = [
-        f"unknown option {error.msg}" if isinstance(error, UnsupportedError) else error.msg
+        f"Unsupported parameters: {error.msg}" if isinstance(error, UnsupportedError) else error.msg
         for error in validation.errors.errors
     ]
     if faults:

@@ -21,7 +21,7 @@ class QuietModule(basic.AnsibleModule):
 
 def run_module(operation: Operation) -> None:
     # The spec depends on which arguments are unknown, and this is the documented way to see them beforehand.
-    arguments = basic._load_params()
+    arguments = basic._load_params() or {}
     spec = argument_spec(operation.options, [arguments])
     if HIDDEN_VARIABLES in arguments:
         os.environ.update(arguments[HIDDEN_VARIABLES])
