@@ -7,6 +7,7 @@ from contextlib import suppress
 from .._engine.errors import CloudError, Conflict, ConvergeError, NotFound
 from .._engine.values import State
 from .acls import Rule, to_api
+from .errors import Rejected
 from .load_balancer import LoadBalancerAdapter
 
 
@@ -27,7 +28,7 @@ def replace_rules(adapter: LoadBalancerAdapter, frontend: State, rules: list[Rul
     except CloudError as error:
         if not frontend["acls"]:
             error.add_note("Until its acls are set, the frontend is open to everyone.")
-        elif type(error) is CloudError:  # Refused for what it holds, not for who sent it or when.
+        elif isinstance(error, Rejected):
             error.add_note(_restore(adapter, frontend))
         raise
 

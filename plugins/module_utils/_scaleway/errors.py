@@ -10,6 +10,11 @@ from typing import Any
 from .._engine.errors import Busy, CloudError, Denied, Interrupted, InvalidInput, NotFound, Unauthenticated, Unreachable
 from .._engine.values import as_json
 
+
+class Rejected(CloudError):
+    """Refused for what the request holds, not for who sent it or when."""
+
+
 BY_STATUS: dict[int, type[CloudError]] = {401: Unauthenticated, 403: Denied, 408: Interrupted, 429: Busy}
 
 
@@ -67,13 +72,13 @@ def _from_scaleway(status: int, body: dict[str, Any]) -> CloudError:
     """The Load Balancer API often gives no type, so the message has to tell what the status does not."""
     message = str(body.get("message") or f"HTTP {status}")
     said = f"{body.get('type') or ''} {message}".strip().lower()
-    error_type = Interrupted if status >= 500 else BY_STATUS.get(status, CloudError)
-    if status == 404 and re.search(r"not_found|\w not found", said):  # A bare "Not Found" is about the URL.
+    error_type = Interrupted if status >= 500 else BY_STATUS.get(status, Rejected)
+    if status == 404 and "message" in body and said != "not found":  # A bare "Not Found" is about the URL.
         error_type = NotFound
     elif status < 500 and "transient" in said:
         error_type = Busy
     elif status == 403 and re.search(r"quota|\blocked", said):
-        error_type = CloudError
+        error_type = Rejected
     if details := body.get("details") or body.get("help_message") or body.get("fields"):
         message += f" {as_json(details)}"
     return error_type(message, code=str(body.get("type") or status))

@@ -17,6 +17,7 @@ from .._engine.values import UNKNOWN, Params, State, is_unknown
 from . import acls
 from .acl_writes import replace_rules, set_first_rules
 from .connection import ScalewayConnection
+from .errors import Rejected
 from .frontend_fields import OPTIONS, OUTPUTS, SETTINGS, to_api
 from .load_balancer import OUT_OF_SERVICE, LoadBalancerAdapter, require_in_service
 from .references import id_only, is_id, name_or_id, not_empty
@@ -249,7 +250,7 @@ class LbFrontend(LoadBalancerAdapter, Resource[ScalewayConnection]):
             return self.write(operation, **request, **to_api(plan))
         except CloudError as error:
             # How Scaleway words a clash is not documented, so a look at the list tells whether a rival came first.
-            if isinstance(error, NotFound) or (type(error) is CloudError and self._has_rival(plan)):
+            if isinstance(error, NotFound) or (isinstance(error, Rejected) and self._has_rival(plan)):
                 raise Conflict(f"{operation} failed: {error.message}", code=error.code) from error
             raise
 
