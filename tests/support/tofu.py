@@ -73,6 +73,18 @@ class Tofu:
         actions = {entry["address"]: entry["change"]["actions"] for entry in self.plan().get("resource_changes", [])}
         return {address: planned for address, planned in actions.items() if planned != ["no-op"]}
 
+    @staticmethod
+    def differences(plan):
+        """For each resource that a plan acts on: the actions, and the arguments' values before and after."""
+        found = {}
+        for entry in plan.get("resource_changes", []):
+            change = entry["change"]
+            if change["actions"] != ["no-op"]:
+                old, new = change["before"] or {}, change["after"] or {}
+                differing = {key: (old.get(key), new[key]) for key in new if old.get(key) != new[key]}
+                found[entry["address"]] = (change["actions"], differing)
+        return found
+
     def apply(self):
         self.run("apply", "-auto-approve")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -64,7 +65,9 @@ def template(resources: Collection[TemplateResource]) -> str:
         "Description": f"Written by converge.cloud.export{where}.",
         "Resources": {resource.address: _declaration(resource) for resource in resources},
     }
-    return json.dumps(document, indent=2, sort_keys=True, default=Attribute.as_function) + "\n"
+    text = json.dumps(document, indent=2, sort_keys=True, ensure_ascii=False, default=Attribute.as_function)
+    # Escapes survive any upload, but YAML parsers, cfn-lint's among them, refuse the pairs that higher planes need.
+    return re.sub("[\x7f-\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
 def resources_to_import(resources: Collection[TemplateResource]) -> list[dict[str, Any]]:

@@ -48,7 +48,7 @@ def configuration(resources: Iterable[TerraformResource]) -> str:
     header = "\n".join([HEADER, *(f"#   {source}" for name, source in PROVIDERS.items() if name in used)])
     parts = [header if resources else "# Written by converge.cloud.export, which found nothing to hand over."]
     for resource in resources:
-        note = "".join(f"# {line}\n" for line in resource.note.splitlines())
+        note = resource.note and f"# {resource.note}\n"
         parts.append(note + block(f'resource "{resource.type}" "{resource.name}"', _body(resource)))
         if resource.import_id:
             parts.append(block("import", {"to": Expression(resource.address), "id": resource.import_id}))

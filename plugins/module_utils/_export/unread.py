@@ -9,8 +9,6 @@ from typing import Any
 from .._engine.errors import Denied
 from .._engine.resource import Resource
 from .._engine.values import UNKNOWN, Params, State
-from .._gce.errors import Json
-from .._gce.links import Link
 
 
 class Unread(Resource[Any]):
@@ -48,10 +46,3 @@ class Unread(Resource[Any]):
         if self.lifecycle.shared:
             return dict.fromkeys(self.result_keys(), UNKNOWN) | self.identity()
         return super().result(state)
-
-
-class UnreadGce(Unread):
-    def neighbour(self, option: str, link: Link) -> Json:
-        """Like one that is yet to be created, it is referred to by its link."""
-        self.activity.lacks(option, str(link))
-        return {}

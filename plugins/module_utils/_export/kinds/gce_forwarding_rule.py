@@ -12,8 +12,7 @@ from ..._gce.links import GLOBAL
 from ..hcl import Blocks
 from ..mapping import same_names
 from ..terraform import TerraformResource
-from ..unread import UnreadGce
-from .gce import ExportedGce, place, with_short_links
+from .gce import ExportedGce, UnreadGce, place, with_short_links
 
 REGISTRATIONS, NO_DNS = "service_directory_registrations", "no_automate_dns_zone"
 COMMON = (
@@ -49,6 +48,8 @@ class ExportedRule(ExportedGce[ForwardingRule]):
 
     def settings(self) -> State:
         settings = super().settings()
+        if "ip_address" in settings and not self.exists:
+            settings.pop("ip_version", None)  # An address has its own, and Google takes only one of the two.
         if self.exists and NO_DNS in self.resource.params:  # Google may not return it.
             settings[NO_DNS] = self.resource.params[NO_DNS]
         if isinstance(labels := settings.get("labels"), dict):  # The provider leaves alone those that it is not given.
@@ -66,19 +67,7 @@ class ExportedRule(ExportedGce[ForwardingRule]):
         names = same_names(*COMMON, *(GLOBAL_ONLY if self.is_global else REGIONAL_ONLY), "labels")
         link = self.resource.link
         arguments = {"name": link.name} | place(link) | self.renamed(values, names, self.terraform_type)
-        resource = TerraformResource(self.terraform_type, self.terraform_name, arguments)
-        if self.exists:
-            resource.import_id = str(link)
-            resource.ignored = tuple(
-                name for name in (NO_DNS, "labels") if name in values and not self.plan.changed(name)
-            )
-        if resource.ignored:
-            resource.note = (
-                f"The provider does not import {' or '.join(resource.ignored)}, and would plan a change that is none."
-            )
-            if "labels" in resource.ignored:
-                resource.note += "\nTake labels out of ignore_changes before you edit them."
-        yield resource
+        yield self.with_import(arguments, str(link), unread=(NO_DNS, "labels"))
 
     def _blocks(self, values: State) -> dict[str, Any]:
         keys = same_names("namespace", "service_directory_region" if self.is_global else "service")

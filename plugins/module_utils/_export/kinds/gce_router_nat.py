@@ -26,10 +26,10 @@ from ..hcl import Blocks, Body, Expression
 from ..mapping import same_names
 from ..names import terraform_name
 from ..terraform import TerraformResource
-from ..unread import UnreadGce
-from .gce import ExportedGce, place, with_short_links
+from .gce import ExportedGce, UnreadGce, place, with_short_links
 
 ROUTER = "google_compute_router"
+PROVIDERS_TIME_WAIT = 120
 ARGUMENTS = same_names(
     *("type", "endpoint_types", ALLOCATION, TIER, SOURCES, SOURCES_64, LEAST_PORTS, MOST_PORTS, DYNAMIC, INDEPENDENT),
     *("udp_idle_timeout_sec", "icmp_idle_timeout_sec", "tcp_established_idle_timeout_sec"),
@@ -59,6 +59,17 @@ class ExportedNat(ExportedGce[RouterNat]):
         router = self.resource.router
         return not self.is_shared and bool(is_marked(router) if router else self.plan.new["network"])
 
+    def settings(self) -> State:
+        settings = super().settings()
+        if settings.get(TIER) == "PREMIUM" and TIER not in self.resource.params:
+            del settings[TIER]  # Google filled it in.
+        if self.exists and TIME_WAIT not in settings and (seconds := self.plan.old[TIME_WAIT]) != PROVIDERS_TIME_WAIT:
+            self.warn(
+                f"{TIME_WAIT} is {seconds} by Google's default, which the provider reads as {PROVIDERS_TIME_WAIT} "
+                "and sends with its first update of the NAT. To keep it, add the argument then."
+            )
+        return settings
+
     def terraform(self, values: State) -> Iterator[TerraformResource]:
         self.refuse_clearing("nat_ips", "drain_nat_ips")
         if SOURCES not in values:
@@ -70,13 +81,9 @@ class ExportedNat(ExportedGce[RouterNat]):
         router = Expression(f"{ROUTER}.{self.router_name}.name") if is_exported else link.name
         values = with_short_links(values, "nat_ips", "drain_nat_ips", "subnetworks", "nat64_subnetworks")
         values |= {name: blocks for name, blocks in _blocks(values).items() if name in values}
-        identity = {"name": self.resource.name} | place(link) | {"router": router}
-        yield TerraformResource(
-            self.terraform_type,
-            self.terraform_name,
-            identity | self.renamed(values, ARGUMENTS, self.terraform_type),
-            import_id=f"{link}/{self.resource.name}" if self.exists else None,
-        )
+        arguments = {"name": self.resource.name} | place(link) | {"router": router}
+        arguments |= self.renamed(values, ARGUMENTS, self.terraform_type)
+        yield self.with_import(arguments, f"{link}/{self.resource.name}", unread=(TIER,))
 
     def _router(self) -> TerraformResource:
         """It keeps the mark, or the next export would leave it out, and Terraform would destroy it."""

@@ -1,0 +1,94 @@
+"""The file."""
+
+import os
+
+import pytest
+
+from tests.export.reading import queue, zone
+from tests.support.playbooks import play, write_play
+
+ENTRIES = {"q": queue(tags={"équipe": "testing"})}
+
+
+@pytest.fixture
+def dest(tmp_path):
+    return tmp_path / "main.tf"
+
+
+def test_the_file_is_written_once_and_not_in_a_dry_run(export, dest):
+    dry = export(ENTRIES, dest=str(dest), check=True)
+    assert (dry["changed"], dest.exists()) == (True, False)
+    assert export(ENTRIES, dest=str(dest)) == dry
+    assert (dry["diff"]["before"], dry["diff"]["after"]) == ("", dest.read_text())
+    written = dest.stat()
+    again = export(ENTRIES, dest=str(dest))
+    assert again == export(ENTRIES) == {"changed": False, "content": dry["content"]}
+    assert (dest.stat().st_ino, dest.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+
+
+def test_a_new_file_follows_the_umask(export, dest):
+    before = os.umask(0o027)
+    try:
+        export(ENTRIES, dest=str(dest))
+    finally:
+        os.umask(before)
+    assert dest.stat().st_mode & 0o777 == 0o640
+
+
+def test_an_old_file_is_replaced_whole_and_keeps_its_mode_and_links(export, dest, tmp_path):
+    dest.write_bytes(b"old \xff")
+    dest.chmod(0o604)
+    (link := tmp_path / "link.tf").symlink_to(dest)
+    with dest.open("rb") as reader:
+        result = export(ENTRIES, dest=str(link))
+        assert reader.read() == b"old \xff"
+    assert (dest.read_text(), dest.stat().st_mode & 0o777, link.is_symlink()) == (result["content"], 0o604, True)
+    assert sorted(tmp_path.iterdir()) == [link, dest]
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(task, dest, tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    dest.write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    assert "No space left" in task.attempt("export", resources=ENTRIES, dest=str(dest))["msg"]
+    assert (list(tmp_path.iterdir()), dest.read_text()) == ([dest], "old")
+
+
+@pytest.mark.parametrize(("path", "said"), [("{}", "is a directory"), ("{}/new/", "is a directory"), ("", "path of")])
+def test_what_is_not_a_file_is_refused(refusal, tmp_path, path, said):
+    assert said in refusal(ENTRIES, dest=path.format(tmp_path))
+
+
+def test_a_missing_folder_is_an_error_unless_an_earlier_task_could_make_it(task, export, tmp_path):
+    dest = str(tmp_path / "missing" / "main.tf")
+    assert "missing does not exist yet" in export(ENTRIES, dest=dest, check=True).warned
+    assert "missing, does not exist. Create it first." in task.attempt("export", resources=ENTRIES, dest=dest)["msg"]
+
+
+def test_a_stand_in_key_is_masked_in_the_result_but_not_in_the_file(export, dest):
+    result = export(ENTRIES, dest=str(dest), aws={"access_key": "testing", "secret_key": "testing"})
+    assert ('"testing"' in dest.read_text(), "testing" in result["content"]) == (True, False)
+    assert "masked" in result.warned
+
+
+def test_a_real_key_is_never_written(refusal, dest):
+    aws = {"access_key": "testing", "secret_key": "a1B2" * 10}
+    assert "a secret key" in refusal({"z": zone(comment=aws["secret_key"])}, dest=str(dest), aws=aws)
+    assert not dest.exists()
+
+
+def test_both_paths_write_beside_the_playbook_and_take_group_defaults(sandbox, tmp_path):
+    tasks = [
+        {
+            "converge.cloud.export": {"resources": ENTRIES, "dest": f"{name}.tf", "lookup": False},
+            "vars": {"converge_in_process": name == "worker"},
+            "register": name,
+        }
+        for name in ("worker", "module")
+    ]
+    tasks.append({"ansible.builtin.assert": {"that": "worker == module"}})
+    play(write_play(tmp_path, tasks, module_defaults={"group/converge.cloud.aws": {"region": "eu-west-3"}}), cwd="/")
+    assert (tmp_path / "worker.tf").read_text() == (tmp_path / "module.tf").read_text()
+    assert '"eu-west-3"' in (tmp_path / "worker.tf").read_text()

@@ -1,0 +1,173 @@
+"""Each declared option changes the export, is refused by name, or is listed here as one that only steers."""
+
+import pytest
+
+from ansible_collections.converge.cloud.plugins.module_utils._export.kinds.registry import EXPORTED
+from ansible_collections.converge.cloud.plugins.module_utils._kinds import KINDS
+from converge_sandbox.scaleway import LB_ID, SITE_CERTIFICATE_ID, WEB_BACKEND_ID, WEB_NEXT_BACKEND_ID
+from tests.export.reading import allowing
+from tests.resources.scw_support import DENY, NOBODY
+from tests.support.zones import A, B
+
+STEERING = {
+    "wait": "says how long a write of ours lasts",
+    "wait_timeout": "bounds the export's own reads",
+    "force": "is for state: absent, which is refused",
+    "allow_replace": "has nothing to allow: a replacement is refused",
+    "allow_duplicate": "decides whether a zone counts as missing",
+    "purge_tags": "decides which live values are rendered",
+    "purge_labels": "decides which live values are rendered",
+    "purge_vpcs": "decides which live values are rendered",
+}
+REFUSED = object()
+COMMON = {"state": ("absent", {}, REFUSED), "lifecycle": ("ignore", {}, "")}
+FIFO = {"queue_type": "fifo"}
+DEAD_LETTERS = "arn:aws:sqs:us-east-1:123456789012:dead"
+INTERNAL = {"target": None, "backend_service": "api", "load_balancing_scheme": "INTERNAL"}
+ENDPOINT = {"target": "projects/producer/regions/europe-west1/serviceAttachments/db"}
+GLOBAL = {"region": "global", "target": "global/targetHttpProxies/site"}
+MIGRATION = "external_managed_backend_bucket_migration_state"
+FILTER = {"filter_match_criteria": "MATCH_ANY", "filter_labels": [{"name": "tier", "value": "gold"}]}
+NAT_RULE = {"rule_number": 7, "match": "true", "action": {"source_nat_active_ips": ["nat-b"]}}
+
+# For each kind, a plain entry; and for each option a value, the options that it needs, and what must show of it.
+BASES = {
+    "sqs_queue": {"name": "orders"},
+    "route53_zone": {"zone": "example.com"},
+    "gce_forwarding_rule": {"name": "web", "target": "web"},
+    "gce_router_nat": {"name": "egress", "network": "main"},
+    "scw_lb_frontend": {"name": "www", "lb": LB_ID, "backend": WEB_BACKEND_ID, "inbound_port": 443},
+}
+SAMPLES = {
+    "sqs_queue": {
+        "name": ("other", {}, "other"),
+        "queue_type": ("fifo", {}, "orders.fifo"),
+        "visibility_timeout": (0, {}, " 0"),
+        "message_retention_period": (61, {}, "61"),
+        "maximum_message_size": (2048, {}, "2048"),
+        "delay_seconds": (17, {}, "17"),
+        "receive_message_wait_time_seconds": (19, {}, "19"),
+        "policy": (allowing(key="needle"), {}, "needle"),
+        "redrive_policy": ({"deadLetterTargetArn": DEAD_LETTERS, "maxReceiveCount": 3}, {}, DEAD_LETTERS),
+        "redrive_allow_policy": ({"redrivePermission": "denyAll"}, {}, "denyAll"),
+        "kms_master_key_id": ("alias/k", {}, "alias/k"),
+        "kms_data_key_reuse_period_seconds": (600, {"kms_master_key_id": "alias/k"}, "600"),
+        "sqs_managed_sse_enabled": (False, {}, "false"),
+        "content_based_deduplication": (True, FIFO, "true"),
+        "deduplication_scope": ("messageGroup", FIFO, "messageGroup"),
+        "fifo_throughput_limit": ("perQueue", FIFO, "perQueue"),
+        "tags": ({"team": "shop"}, {}, "shop"),
+    },
+    "route53_zone": {
+        "zone": ("example.org", {}, "example.org"),
+        "hosted_zone_id": ("ZNONE", {}, REFUSED),
+        "private": (True, {}, REFUSED),
+        "vpcs": ([A, B], {}, B["id"]),
+        "vpc_id": (A["id"], {}, A["id"]),
+        "vpc_region": ("eu-west-1", {"vpc_id": A["id"]}, "eu-west-1"),
+        "comment": ("a note", {}, "a note"),
+        "delegation_set_id": ("NSET", {}, "NSET"),
+        "dnssec": (True, {}, REFUSED),
+        "tags": ({"team": "shop"}, {}, "shop"),
+    },
+    "gce_forwarding_rule": {
+        "name": ("other", {}, "other"),
+        "description": ("a note", {}, "a note"),
+        "ip_address": ("web-ip", {}, "addresses/web-ip"),
+        "ip_addresses": (["one", "two"], GLOBAL, REFUSED),
+        "ip_protocol": ("udp", {}, "UDP"),
+        "ip_version": ("IPV6", GLOBAL, "IPV6"),
+        "ip_collection": ("projects/p/regions/europe-west1/publicDelegatedPrefixes/own", {}, "Prefixes/own"),
+        "load_balancing_scheme": ("EXTERNAL_MANAGED", GLOBAL, "EXTERNAL_MANAGED"),
+        "port_range": (80, {}, "80-80"),
+        "ports": ([443], INTERNAL, "443"),
+        "all_ports": (True, INTERNAL, "all_ports"),
+        "target": ("web-next", {}, "targetPools/web-next"),
+        "backend_service": ("other", INTERNAL, "backendServices/other"),
+        "network": ("main", INTERNAL, "networks/main"),
+        "subnetwork": ("data", INTERNAL, "subnetworks/data"),
+        "network_project": ("host", INTERNAL | {"network": "main"}, "projects/host/global"),
+        "network_tier": ("STANDARD", {}, "STANDARD"),
+        "allow_global_access": (True, INTERNAL, "allow_global_access"),
+        "allow_psc_global_access": (True, ENDPOINT, "allow_psc_global_access"),
+        "source_ip_ranges": (["192.0.2.0/24"], {}, "192.0.2.0/24"),
+        "labels": ({"team": "shop"}, {}, "shop"),
+        "service_label": ("front", INTERNAL, "front"),
+        "is_mirroring_collector": (True, INTERNAL, "is_mirroring_collector"),
+        "no_automate_dns_zone": (True, ENDPOINT, "no_automate_dns_zone"),
+        "service_directory_registrations": ([{"namespace": "ns", "service": "svc"}], INTERNAL, "svc"),
+        "metadata_filters": ([FILTER], GLOBAL | {"load_balancing_scheme": "INTERNAL_SELF_MANAGED"}, "gold"),
+        MIGRATION: ("PREPARE", GLOBAL, "PREPARE"),
+        "external_managed_backend_bucket_migration_testing_percentage": (12.5, GLOBAL, "12.5"),
+    },
+    "gce_router_nat": {
+        "name": ("other", {}, "other"),
+        "router": ("edge", {}, "edge"),
+        "network": ("other", {}, "networks/other"),
+        "network_project": ("host", {}, "projects/host/global"),
+        "type": ("PRIVATE", {}, "PRIVATE"),
+        "endpoint_types": (["ENDPOINT_TYPE_SWG"], {}, "ENDPOINT_TYPE_SWG"),
+        "nat_ip_allocate_option": ("MANUAL_ONLY", {}, REFUSED),
+        "nat_ips": (["nat-a"], {}, "addresses/nat-a"),
+        "drain_nat_ips": (["nat-b"], {"nat_ips": ["nat-a"]}, REFUSED),
+        "auto_network_tier": ("PREMIUM", {}, "PREMIUM"),
+        "source_subnetwork_ip_ranges_to_nat": ("ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", {}, "ALL_PRIMARY"),
+        "subnetworks": (["apps"], {}, "subnetworks/apps"),
+        "source_subnetwork_ip_ranges_to_nat64": ("ALL_IPV6_SUBNETWORKS", {"subnetworks": ["apps"]}, "ALL_IPV6"),
+        "nat64_subnetworks": (["six"], {"subnetworks": ["apps"]}, "subnetworks/six"),
+        "min_ports_per_vm": (128, {}, "128"),
+        "max_ports_per_vm": (1024, {"enable_dynamic_port_allocation": True}, "1024"),
+        "enable_dynamic_port_allocation": (False, {}, "false"),
+        "enable_endpoint_independent_mapping": (True, {}, "true"),
+        "udp_idle_timeout_sec": (71, {}, "71"),
+        "icmp_idle_timeout_sec": (72, {}, "72"),
+        "tcp_established_idle_timeout_sec": (73, {}, "73"),
+        "tcp_transitory_idle_timeout_sec": (74, {}, "74"),
+        "tcp_time_wait_timeout_sec": (75, {}, "75"),
+        "log_config": ({"filter": "ERRORS_ONLY"}, {}, "ERRORS_ONLY"),
+        "rules": ([NAT_RULE], {"nat_ips": ["nat-a"]}, "addresses/nat-b"),
+    },
+    "scw_lb_frontend": {
+        "name": ("other", {}, "other"),
+        "frontend_id": (NOBODY, {}, REFUSED),
+        "lb": (NOBODY, {}, NOBODY),
+        "backend": (WEB_NEXT_BACKEND_ID, {}, WEB_NEXT_BACKEND_ID),
+        "inbound_port": (8443, {}, "8443"),
+        "timeout_client": (1500, {}, "1500ms"),
+        "certificate_ids": ([SITE_CERTIFICATE_ID], {}, f"fr-par-1/{SITE_CERTIFICATE_ID}"),
+        "enable_http3": (True, {}, "enable_http3"),
+        "enable_access_logs": (True, {}, "enable_access_logs"),
+        "connection_rate_limit": (57, {}, "57"),
+        "acls": ([DENY], {}, "closed"),
+    },
+}
+ROWS = [
+    (kind, option, form)
+    for kind, samples in SAMPLES.items()
+    for option in samples | COMMON
+    for form in ("terraform", "cloudformation")[: 2 if EXPORTED[kind].cloudformation_type else 1]
+]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_declared_option_is_accounted_for(kind):
+    declared = {option.name for option in KINDS[kind].options + KINDS[kind].common_options}
+    assert declared - STEERING.keys() == SAMPLES[kind].keys() | COMMON.keys()
+
+
+@pytest.mark.parametrize(("kind", "option", "form"), ROWS)
+def test_an_option_is_rendered_or_refused_by_name(task, kind, option, form):
+    value, needs, shown = (SAMPLES[kind] | COMMON)[option]
+
+    def attempt(**more):
+        entries = {"it": {kind: BASES[kind] | needs | more}, "spare": {"sqs_queue": {"name": "spare"}}}
+        return task.attempt("export", resources=entries, format=form, lookup=kind == "route53_zone")
+
+    result = attempt(**{option: value})
+    if shown is REFUSED:
+        assert option in result["msg"]
+    else:
+        assert not result.get("failed"), result["msg"]
+        without = attempt()["content"]
+        assert result["content"] != without
+        assert not shown or result["content"].count(shown) > without.count(shown)
