@@ -35,5 +35,5 @@ $(VENV)/bin/python:
 
 # Installs the checkout with the sandbox and one more extra.
 $(VENV)/with-%: pyproject.toml constraints.txt | $(VENV)/bin/python
-	$(VENV)/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[sandbox,$*]'
+	$(VENV)/bin/python -m pip install -qq --constraint constraints.txt --editable '.[sandbox,$*]'
 	touch $@

@@ -14,7 +14,7 @@ PEERS_FOLDER = ROOT / ".cache" / PEERS.replace("==", "-")
 def install_peers():
     """Only the collections, so that both sides run on the same ansible-core and boto3."""
     if not PEERS_FOLDER.exists():
-        flags = ["--quiet", "--no-deps", "--no-compile", "--ignore-requires-python", "--target", PEERS_FOLDER]
+        flags = ["-qq", "--no-deps", "--no-compile", "--ignore-requires-python", "--target", PEERS_FOLDER]
         subprocess.run([sys.executable, "-m", "pip", "install", *flags, PEERS], check=True)
 
 
