@@ -128,10 +128,13 @@ def test_what_others_added_to_our_router_is_named_and_left_alone(task, export, s
     assert "router's bgp" in result.warned
 
 
-def test_a_live_setting_that_has_no_option_is_named(task, export, sandbox, monkeypatch):
-    task("gce_forwarding_rule", name="web", target="web")
-    monkeypatch.setattr(EXPORTED["gce_forwarding_rule"], "not_settings", ("name", "id"))
-    assert "Terraform may remove them: kind" in export({"r": rule()}).warned
+def test_live_settings_that_terraform_could_undo_are_named(export, sandbox):
+    sandbox.gce.quirks.extra_nat_fields, sandbox.gce.quirks.tcp_time_wait_default = ("future",), 30
+    live = {"natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
+    sandbox.gce.write("insert", "routers/egress", {"network": MAIN, "nats": [live | {"name": "egress", "future": 1}]})
+    warned = export({"it": nat()}).warned
+    assert "Terraform may remove them: future." in warned
+    assert "tcp_time_wait_timeout_sec is 30" in warned
 
 
 @pytest.mark.parametrize(

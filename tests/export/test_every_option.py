@@ -1,12 +1,15 @@
 """Each declared option changes the export, is refused by name, or is listed here as one that only steers."""
 
+import re
+
 import pytest
 
 from ansible_collections.converge.cloud.plugins.module_utils._export.kinds.registry import EXPORTED
 from ansible_collections.converge.cloud.plugins.module_utils._kinds import KINDS
 from converge_sandbox.scaleway import LB_ID, SITE_CERTIFICATE_ID, WEB_BACKEND_ID, WEB_NEXT_BACKEND_ID
-from tests.export.reading import allowing
+from tests.export.reading import allowing, queue, ref, zone
 from tests.resources.scw_support import DENY, NOBODY
+from tests.support.tasks import UNKNOWN
 from tests.support.zones import A, B
 
 STEERING = {
@@ -171,3 +174,24 @@ def test_an_option_is_rendered_or_refused_by_name(task, kind, option, form):
         without = attempt()["content"]
         assert result["content"] != without
         assert not shown or result["content"].count(shown) > without.count(shown)
+
+
+def with_each_part_replaced(value, stand_in):
+    yield stand_in
+    if isinstance(value, dict):
+        yield from (value | {key: new} for key in value for new in with_each_part_replaced(value[key], stand_in))
+    elif isinstance(value, list):
+        yield from ([new, *value[1:]] for new in with_each_part_replaced(value[0], stand_in))
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_reference_to_what_is_not_known_yet_is_an_expression_or_refused_wherever_it_stands(task, kind):
+    is_zone = kind == "route53_zone"
+    spare, unknown = (zone("spare.example.com"), "spare.arn") if is_zone else (queue("spare"), "spare.queue_url")
+    for option, (value, needs, _shown) in SAMPLES[kind].items():
+        for variant in with_each_part_replaced(value, ref(unknown)):
+            entries = {"it": {kind: BASES[kind] | needs | {option: variant}}, "spare": spare}
+            result = task.attempt("export", resources=entries, lookup=is_zone)
+            if not result.get("failed"):
+                assert re.search(r"\.spare\.(url|arn)", result["content"]), (option, variant)
+                assert UNKNOWN not in result["content"], (option, variant)

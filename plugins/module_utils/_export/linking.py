@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .._engine.errors import Refused
+from .._engine.fields import Option
 from .._engine.values import State, is_unknown
 from .._stack.entries import Entry
 from .._stack.references import KEY, Reference, references_in
 from .._task.arguments import by_own_names
 from .mapping import Exported
 from .survey import Survey
+
+Known = dict[tuple[str, str], Reference]
+"""An option's references, by the key that each stands under and its value as text. None: literals only."""
 
 
 class Linker:
@@ -30,6 +34,7 @@ class Linker:
         self.linked: set[str] = set()
         """The entries that the expressions refer to."""
         self._given = by_own_names(entry.kind.all_options(), entry.arguments)
+        self._containers = set(_containers(entry.kind.options))
         self._survey = survey
         self._expression_for = expression_for
         self._check_text = check_text
@@ -40,19 +45,23 @@ class Linker:
         for name, value in exported.settings().items():
             try:
                 known = None if name in literal else self._known(self._given.get(name), name)
-                values[name] = self._linked(value, name, known)
+                values[name] = self._under(name, value, known)
             except ValueError as error:
                 raise Refused(f"{name} {error}") from error
         return values
 
-    def _known(self, given: Any, key: str) -> dict[tuple[str, str], Reference]:
+    def _known(self, given: Any, key: str) -> Known:
         return {(under, str(self._survey.values[one])): one for under, one in _references_by_key(given, key)}
 
-    def _linked(self, value: Any, key: str, known: dict[tuple[str, str], Reference] | None) -> Any:
+    def _under(self, key: str, value: Any, known: Known | None) -> Any:
+        """An expression cannot stand for a list or a dict that has to be taken apart."""
+        return self._linked(value, key, None if key in self._containers and is_unknown(value) else known)
+
+    def _linked(self, value: Any, key: str, known: Known | None) -> Any:
         if isinstance(value, dict):
             for name in value:
                 self._check_text(name, key != "tags")
-            return {name: self._linked(item, name, known) for name, item in value.items()}
+            return {name: self._under(name, item, known) for name, item in value.items()}
         if isinstance(value, list):
             return [self._linked(item, key, known) for item in value]
         reference = self._survey.placeholders.get(value) or (known or {}).get((key, str(value)))
@@ -68,6 +77,12 @@ class Linker:
         if isinstance(value, str):
             self._check_text(value, False)
         return value
+
+
+def _containers(options: Iterable[Option]) -> Iterator[str]:
+    for option in options:
+        if option.type in ("list", "dict"):
+            yield from (option.name, *_containers(option.options))
 
 
 def _references_by_key(given: Any, key: str) -> Iterator[tuple[str, Reference]]:

@@ -33,7 +33,7 @@ class Exported(ABC, Generic[R]):
     cloudformation_type: ClassVar[str | None] = None
     cloudformation_attributes: ClassVar[dict[str, str]] = {}
     literal: ClassVar[tuple[str, ...]] = ()
-    """The fields that have to be respelled, and so cannot hold an expression."""
+    """The fields that have to be respelled or looked at, and so cannot hold an expression."""
 
     def __init__(self, entry_id: str, resource: R, plan: Plan, peers: Mapping[str, Exported[Any]]) -> None:
         self.id = entry_id

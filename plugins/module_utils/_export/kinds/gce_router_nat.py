@@ -48,6 +48,7 @@ class ExportedNat(ExportedGce[RouterNat]):
     fields, not_settings = FIELDS, ("name", EFFECTIVE_TIME_WAIT)
     terraform_type = "google_compute_router_nat"
     terraform_attributes = same_names("name", "project", "region", "router")
+    literal = ("subnetworks",)
 
     @property
     def router_name(self) -> str:

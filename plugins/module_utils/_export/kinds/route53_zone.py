@@ -56,6 +56,7 @@ class ExportedZone(Exported[Route53Zone]):
     terraform_attributes = same_names("zone_id", "arn", "comment")
     cloudformation_type = "AWS::Route53::HostedZone"
     cloudformation_attributes: ClassVar = {"zone_id": "Id"}
+    literal = ("dnssec",)
 
     def settings(self) -> State:
         check_own(self.plan.old)
