@@ -176,6 +176,11 @@ def test_tags_follow_purge_tags_and_spare_those_of_aws(task, sandbox, options, t
     assert result.writes == writes
 
 
+def test_an_accent_saved_as_two_characters_is_the_same_tag(task, sandbox):
+    task.converge("sqs_queue", name="orders", tags={"team": "cafe\u0301"})
+    assert stored_queues(sandbox)[0]["Tags"] == {"team": "caf\u00e9"}
+
+
 def test_kept_tags_count_towards_the_limit(task):
     task("sqs_queue", name="orders", tags=dict.fromkeys(map(str, range(50)), ""))
     assert "come to 51" in task.refused("sqs_queue", name="orders", tags={"more": ""}, purge_tags=False)

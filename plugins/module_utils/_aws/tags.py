@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 from .._engine.compare import merge_unless
 from .._engine.errors import Refused
@@ -17,7 +18,8 @@ RESERVED = "aws:"
 
 
 def _parse_tags(given: dict[Any, Any]) -> dict[str, str]:
-    tags = text_values(given)
+    # AWS takes an accented letter only as one character, and macOS may save it as two.
+    tags = {normalize("NFC", key): normalize("NFC", value) for key, value in text_values(given).items()}
     for key, value in tags.items():
         if key.lower().startswith(RESERVED):
             raise ValueError(f"cannot have the key {key!r}: AWS reserves the prefix {RESERVED}")
