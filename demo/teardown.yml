@@ -22,7 +22,7 @@
     - name: Private zone
       converge.cloud.route53_zone:
         zone: shop.internal
-        vpc_id: vpc-0a1b2c3d4e5f60001
+        private: true
         state: absent
 
     - name: Queue, then its dead-letter queue

@@ -16,8 +16,8 @@ notes:
   - A zone is never replaced, since its name servers would change.
   - A zone that holds records or key-signing keys is deleted only with O(force=true). The diff shows the first 50.
   - Under an V(exists_) lifecycle the only private zone of a name is the match, even if it is on none of the VPCs.
-  - The task does not look VPCs up, so only the real run finds that one does not exist. The zone may by then have
-    been created on another of the listed VPCs; correct the task and run it again.
+  - Before it attaches a VPC, the task looks it up in EC2. Where EC2 does not answer, only Route 53 can find that the
+    VPC is missing, and the zone may by then have been created on another; correct the task and run it again.
   - When two machines create one public zone at once, the run that began later deletes its own zone and uses the
     other. If two zones remain, the task fails with both ids.
 requirements:

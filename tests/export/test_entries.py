@@ -294,3 +294,8 @@ print(result.get("msg") or result.get("warnings") or result["content"])
     assert len(resources) == 10
     assert "region" not in resources["aws_sqs_queue.orders"]
     assert "aws_sqs_queue.dead_letters.arn" in resources["aws_sqs_queue.orders"]["redrive_policy"]
+
+
+def test_an_existing_rule_that_is_exported_whole_gives_no_warning(export, task):
+    task("gce_forwarding_rule", name="web", target="web", port_range=80)
+    assert export({"web": {"gce_forwarding_rule": {"name": "web"}}}).warned == ""

@@ -152,7 +152,7 @@ ROWS = [
 ]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", EXPORTED)
 def test_every_declared_option_is_accounted_for(kind):
     declared = {option.name for option in KINDS[kind].options + KINDS[kind].common_options}
     assert declared - STEERING.keys() == SAMPLES[kind].keys() | COMMON.keys()

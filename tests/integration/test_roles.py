@@ -122,7 +122,7 @@ def test_a_stack_is_planned_applied_left_alone_and_torn_down(sandbox, tmp_path):
             stack("plan"),
             stack("plan", "other"),
             fails(stack("apply", delay=1), "the plan has changed"),
-            fails(stack("apply", plan_id=None), "not empty"),
+            fails(stack("apply", plan_id=None), "is empty"),
             stack("apply"),
             stack("apply"),
             holds("stack_result is not changed"),
@@ -145,7 +145,7 @@ def test_unreadable_entries_are_drift_and_unresolved_references_are_no_plan(sand
         on_localhost(
             fails(stack("drift", lifecycle="warn_if_insufficient_access"), "sqs_queue orders (unreadable)"),
             fails(stack("plan", resources=dangling), f"refers to {ARN}nowhere"),
-            fails(stack("apply"), "not empty"),
+            fails(stack("apply"), "is empty"),
         ),
     )
 

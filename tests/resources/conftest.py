@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import threading
@@ -17,7 +18,10 @@ def zones(sandbox):
 def moto_url(running_sandbox):
     """moto as it comes, which is what most users try the modules on."""
     command = [BIN / "moto_server", "--host", "127.0.0.1", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+    environment = os.environ | {"MOTO_EC2_LOAD_DEFAULT_AMIS": "false"}  # They take seconds to load.
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as server:
         try:
             url = next(url[0] for line in server.stderr if (url := re.search(r"http://127\.0\.0\.1:\d+", line)))
             threading.Thread(target=server.stderr.read, daemon=True).start()  # A full pipe would stall the server.

@@ -75,6 +75,7 @@ def test_no_part_of_a_bad_key_is_quoted(task, key):
 def test_the_token_service_is_retried_only_in_an_outage(task, sandbox, key_file):
     sandbox.traffic.inject("unavailable", "oauth2.token")
     assert task(INFO, service_account_file=key_file).calls == ["oauth2.token", "oauth2.token", "routers.list"]
+    task.disconnect()
     sandbox.traffic.inject("denied", "oauth2.token")
     assert "invalid_grant" in task.attempt(INFO, service_account_file=key_file)["msg"]
 

@@ -304,3 +304,33 @@ def test_recorded_rules_are_read():
         assert (state["name"], state["ip_address"]) == (rule["name"], rule.get("IPAddress"))
         assert state["load_balancing_scheme"] == rule.get("loadBalancingScheme")
         assert state["labels"] == rule.get("labels", {})
+
+
+def test_a_steering_rule_shares_its_base_rules_address_and_ports(task, sandbox):
+    task(RULE, **POOL, ip_address="web-ip")
+    task.converge(RULE, **POOL | {"name": "canary"}, ip_address="web-ip", source_ip_ranges=["192.0.2.0/24"])
+    assert sandbox.gce.read("forwardingRules/canary")["IPAddress"] == sandbox.gce.read(PATH)["IPAddress"]
+
+
+def test_a_service_directory_registration_is_stored_and_survives_a_replacement(task, sandbox):
+    registration = {"namespace": "shop", "service": "api"}
+    task.converge(RULE, **INTERNAL, service_directory_registrations=[registration])
+    task.converge(RULE, name="web", ports=[443], allow_replace=True)
+    [stored] = sandbox.gce.read(PATH)["serviceDirectoryRegistrations"]
+    assert stored.items() >= registration.items()
+
+
+def test_a_global_passthrough_rule_takes_a_pair_of_addresses(task, sandbox):
+    ips = [add(sandbox, f"global/addresses/{name}")["address"] for name in ("one", "two")]
+    add(sandbox, "global/backendServices/edge", loadBalancingScheme="EXTERNAL_PASSTHROUGH")
+    options = {"load_balancing_scheme": "EXTERNAL_PASSTHROUGH", "backend_service": "edge", "ports": [443]}
+    task.converge(RULE, name="web", region="global", ip_addresses=["one", ips[1]], **options)
+    assert sandbox.gce.read("global/forwardingRules/web")["IPAddresses"] == ips
+
+
+def test_an_ipv6_rule_takes_its_address_from_a_delegated_prefix(task, sandbox):
+    prefix = f"{HERE}/publicDelegatedPrefixes/ours"
+    add(sandbox, "backendServices/edge", loadBalancingScheme="EXTERNAL")
+    options = {"backend_service": "edge", "ports": [443], "ip_version": "IPV6", "subnetwork": "apps"}
+    task.converge(RULE, name="web", ip_collection=prefix, **options)
+    assert sandbox.gce.read(PATH)["ipCollection"].endswith(prefix)

@@ -254,3 +254,15 @@ def test_recorded_nats_are_read():
         assert [len(state[key]) for key in ("subnetworks", "rules")] == [
             len(nat.get(key, [])) for key in ("subnetworks", "rules")
         ]
+
+
+def test_a_list_of_subnetworks_that_came_out_empty_does_not_open_the_whole_network(task):
+    assert "at least one of subnetworks" in task.refused(NAT, **AUTO, subnetworks=[])
+    everything = {"source_subnetwork_ip_ranges_to_nat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
+    assert task.converge(NAT, **AUTO, subnetworks=[], **everything)["changed"]
+
+
+def test_a_task_without_router_is_told_of_a_namesake_on_another(task):
+    task(NAT, **AUTO, router="edge")
+    assert "is on edge; set router" in task(NAT, name="egress", state="absent").warned
+    assert "is on edge; set router" in task.refused(NAT, name="egress", min_ports_per_vm=128)

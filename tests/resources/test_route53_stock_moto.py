@@ -1,9 +1,13 @@
-"""The zone modules against moto as it comes, with the made-up VPC ids that people use there."""
+"""The zone modules against moto as it comes."""
 
-ONE, TWO, THREE = ({"id": f"vpc-{number}", "region": "us-west-2"} for number in "123")
+import boto3
 
 
 def test_zones_live_their_whole_lives(task, sandbox, moto_url):
+    ec2 = boto3.client("ec2", "us-west-2", endpoint_url=moto_url)
+    ids = [ec2.create_vpc(CidrBlock=f"10.{number}.0.0/16")["Vpc"]["VpcId"] for number in range(3)]
+    one, two, three = ({"id": vpc_id, "region": "us-west-2"} for vpc_id in ids)
+
     def converge(**options):
         result = task.converge("route53_zone", zone="Example.com", endpoint_url=moto_url, wait=True, **options)
         assert (result["changed"], result.warned) == (True, "")
@@ -12,12 +16,12 @@ def test_zones_live_their_whole_lives(task, sandbox, moto_url):
     assert len(converge(comment="public", tags={"a": 1})["name_servers"]) == 4
     updated = converge(comment="", tags={"b": 2})
     assert (updated["comment"], updated["tags"]) == ("", {"b": "2"})
-    private = converge(vpcs=[ONE])
+    private = converge(vpcs=[one])
     assert (private["private"], len(private["name_servers"])) == (True, 4)
-    assert converge(vpcs=[ONE, TWO])["zone_id"] == private["zone_id"]
-    assert converge(vpcs=[TWO], purge_vpcs=True)["vpcs"] == [TWO]
-    other = converge(vpcs=[THREE], allow_duplicate=True)
-    converge(vpcs=[TWO], state="absent")
+    assert converge(vpcs=[one, two])["zone_id"] == private["zone_id"]
+    assert converge(vpcs=[two], purge_vpcs=True)["vpcs"] == [two]
+    other = converge(vpcs=[three], allow_duplicate=True)
+    converge(vpcs=[two], state="absent")
     converge(state="absent", force=True)
     assert [zone["zone_id"] for zone in task("route53_zone_info", endpoint_url=moto_url)["zones"]] == [other["zone_id"]]
     assert sandbox.traffic.calls == []

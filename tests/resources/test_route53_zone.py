@@ -94,7 +94,16 @@ def test_kept_vpcs_count_towards_the_limit(task, zones):
     assert "would come to 301" in task.refused(ZONE, zone=NAME, vpcs=[A, *many])
 
 
-def test_a_vpc_that_does_not_exist_fails_at_once_and_the_corrected_task_goes_on(task, zones):
+def test_a_vpc_from_another_region_is_an_unresolved_reference(task):
+    options = {"zone": NAME, "vpcs": [A, B | {"region": "eu-west-1"}]}
+    assert task(ZONE, check=True, **options)["plan"]["unresolved"] == [B["id"]]
+    result = task.attempt(ZONE, **options)
+    assert (f"vpcs in eu-west-1 refers to {B['id']}" in result["msg"], result.writes) == (True, [])
+
+
+@pytest.mark.parametrize("silence", ["denied", "unavailable"])
+def test_without_ec2_a_missing_vpc_fails_at_once_and_the_corrected_task_goes_on(task, sandbox, zones, silence):
+    sandbox.traffic.inject(silence, "DescribeVpcs", times=None)
     failed = task.attempt(ZONE, zone=NAME, vpcs=[A, A | {"id": "vpc-ffff"}])
     assert (failed["changed"], failed["error"]["code"], len(failed.writes)) == (True, "InvalidVPCId", 2)
     assert "Already done: CreateHostedZone" in failed["msg"]

@@ -139,6 +139,7 @@ def test_a_missing_setting_is_named(task, monkeypatch, variables, words):
 
 def test_a_missing_sdk_is_named(task, monkeypatch):
     task(INFO)
+    task.disconnect()
     transport.sdk.cache_clear()
     monkeypatch.setitem(sys.modules, "scaleway.lb.v1", None)
     assert "required Python library (scaleway)" in task.refused(MODULE, **WWW)

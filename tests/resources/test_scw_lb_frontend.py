@@ -267,3 +267,7 @@ def test_info_narrows_from_the_zone_to_one_frontend(task, sandbox, api):
     assert listed(lb_id=f"fr-par-1/{LB_ID}") == ["demo/www", "demo/www2"]
     assert listed(frontend_id=elsewhere) == ["other/www"]
     assert listed(frontend_id=elsewhere, lb="demo") == listed(frontend_id=NOBODY) == []
+
+
+def test_a_mistyped_load_balancer_is_named_as_the_cause(task):
+    assert "lb in fr-par-1 refers to dmeo" in task.refused("scw_lb_frontend", name="www", lb="dmeo", inbound_port=81)

@@ -105,6 +105,12 @@ def test_a_name_is_matched_exactly(task, sandbox):
     assert len(stored_queues(sandbox)) == 4
 
 
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_leaving_out_the_type_warns_that_the_fifo_queue_stays(task, state):
+    task("sqs_queue", name="jobs", queue_type="fifo")
+    assert "FIFO queue jobs.fifo stays" in task.converge("sqs_queue", name="jobs", state=state).warned
+
+
 def test_asking_for_fifo_warns_that_the_standard_queue_stays(task):
     task("sqs_queue", name="plain")
     assert "standard queue plain stays" in task.converge("sqs_queue", name="plain", queue_type="fifo").warned

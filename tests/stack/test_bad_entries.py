@@ -36,6 +36,10 @@ BAD = {
         {"off": queue("off", state="absent"), "bad": queue("x", tags={"a": ref("off.name")})},
         "off is to be absent",
     ),
+    "order left out": (
+        {"bad": queue("x", redrive_policy=redrive_to("arn:aws:sqs:us-east-1:123456789012:good"))},
+        "The entry good creates it: refer to that one with $ref or depends_on",
+    ),
     "missing shared resource": ({"bad": queue("x", lifecycle="exists_and_validates")}, "does not exist"),
 }
 
@@ -61,6 +65,7 @@ def test_all_bad_entries_are_reported_together(task):
     assert bad == ["kind", "limit", "behind_a_bad_one", "loop"]
     assert all(f"- {entry_id}: " in result["msg"] for entry_id in bad)
     assert result["resources"]["innocent"]["skipped"]
+    assert result["summary"]["unchanged"] == 0
 
 
 def test_an_outside_reference_that_is_missing_warns_when_dry_and_stops_a_real_run(task):

@@ -1,8 +1,11 @@
 """Calls a module's entry point directly, as its action plugin does."""
 
 import json
+import os
+from collections import defaultdict
 from importlib import import_module
 
+from ansible_collections.converge.cloud.plugins.module_utils._engine.cloud import Connections
 from ansible_collections.converge.cloud.plugins.module_utils._engine.errors import InvalidInput
 from ansible_collections.converge.cloud.plugins.module_utils._task.arguments import validate
 from ansible_collections.converge.cloud.plugins.module_utils._task.operation import Run
@@ -32,6 +35,10 @@ def operation_of(module):
 class Tasks:
     def __init__(self, sandbox):
         self.sandbox = sandbox
+        self._connections = defaultdict(Connections)  # Shared within a test, as by the items of a loop.
+
+    def disconnect(self):
+        self._connections.clear()
 
     def attempt(self, module, /, check=False, **arguments):
         """Runs a task with --diff, whatever comes of it."""
@@ -42,7 +49,8 @@ class Tasks:
         except InvalidInput as error:
             answer = {"changed": False, "failed": True, "msg": str(error)}
         else:
-            answer = operation.execute(params, Run(check_mode=check, diff=True))
+            connections = self._connections[frozenset(os.environ.items())]
+            answer = operation.execute(params, Run(check_mode=check, diff=True, connections=connections))
         result = Result(json.loads(json.dumps(answer)))
         calls = self.sandbox.traffic.calls[seen:]
         result.calls = [call.operation for call in calls]

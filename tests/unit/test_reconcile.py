@@ -178,7 +178,7 @@ def test_a_replacement_that_exists_despite_its_error_is_kept(store):
 @pytest.mark.parametrize(("verb", "options"), [("update", {"size": 2}), ("delete", {"state": "absent"})])
 @pytest.mark.parametrize("reads_lag", [False, True])
 def test_a_write_that_never_shows_fails_unless_reads_are_known_to_lag(store, monkeypatch, verb, options, reads_lag):
-    monkeypatch.setattr(Box, "seconds_to_appear", int(reads_lag))
+    monkeypatch.setattr(Box, "reads_lag", reads_lag)
     store.faults[verb] = [ignored]
     result = run(**options)
     assert "reads do not show it" in (result["warnings"][0] if reads_lag else result["msg"])
@@ -186,7 +186,7 @@ def test_a_write_that_never_shows_fails_unless_reads_are_known_to_lag(store, mon
 
 
 def test_a_change_that_a_lagging_read_hid_is_mended_too(store, monkeypatch):
-    monkeypatch.setattr(Box, "seconds_to_appear", 1)
+    monkeypatch.setattr(Box, "reads_lag", True)
     store.faults["update"] = [lambda box: store.put(box | {"size": 3})]
     assert (run(size=2)["warnings"], store.box["size"]) == ([], 2)
 

@@ -38,7 +38,11 @@ def test_arguments_are_converted_unless_unknown(arguments, name, value):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({"sise": 1}, "Unsupported parameters: sise"), ({"tier": "lead"}, "tin, gold"), ({"size": "x", "tier": UNKNOWN}, "size")],
+    [
+        ({"sise": 1}, "Unsupported parameters: sise"),
+        ({"tier": "lead"}, "tin, gold"),
+        ({"size": "x", "tier": UNKNOWN}, "size"),
+    ],
 )
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(InvalidInput, match=cause):

@@ -81,7 +81,7 @@ class AwsConnection:
         self._settings = settings = without_empty(settings)
         _check_credentials(settings)
         self._secrets: set[str] = set()
-        self._clients: dict[str, Any] = {}
+        self._clients: dict[tuple[str, str], Any] = {}
         self._lock = threading.Lock()
         self._account: str | None = None
         self._account_lock = threading.Lock()
@@ -119,18 +119,15 @@ class AwsConnection:
             self._account = self._account or ask()
             return self._account
 
-    def client(self, service: str) -> Any:
+    def client(self, service: str, region: str | None = None) -> Any:
+        region = region or (self.region if service == "sqs" else self._region or "us-east-1")
         with self._lock, _reading_settings():  # Clients are thread-safe; the session that makes them is not.
-            if service not in self._clients:
-                client = self._session.client(
-                    service,
-                    region_name=self.region if service == "sqs" else self._region or "us-east-1",
-                    endpoint_url=self._settings.get("endpoint_url"),
-                )
+            if (service, region) not in self._clients:
+                client = self._session.client(service, region, endpoint_url=self._settings.get("endpoint_url"))
                 _port = urlsplit(client.meta.endpoint_url).port  # botocore would fail on a bad one only when it signs.
                 client.meta.events.register("before-parse", refuse_web_page)
-                self._clients[service] = client
-            return self._clients[service]
+                self._clients[service, region] = client
+            return self._clients[service, region]
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import ClassVar
 from ansible.module_utils.common.dict_transformations import camel_dict_to_snake_dict
 
 from .._engine.errors import Busy, CloudError, Denied, Interrupted, NotFound
-from .._engine.graph import side_by_side
+from .._engine.threads import side_by_side
 from .._engine.values import State
 from .errors import ErrorTypes
 from .route53_fields import Vpc, in_order

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from itertools import compress, islice
 from operator import itemgetter
 from typing import Any
 
@@ -14,6 +14,7 @@ from .._engine.errors import Denied, InvalidInput, NotFound, Refused
 from .._engine.fields import Option
 from .._engine.plan import Action, Change, Plan
 from .._engine.resource import Listing
+from .._engine.threads import side_by_side
 from .._engine.values import UNKNOWN, Params, State, holds_unknown, is_unknown, without_empty
 from .connection import AwsConnection
 from .route53_checks import check_attachable, check_empty, check_own, check_signable, count_removable
@@ -93,6 +94,9 @@ class Route53Zone(Route53, AwsResource):
             check_attachable(added, plan.old, self.partition)
             if self.given_id:  # A look-up by name has already seen to this.
                 self._check_free(added)
+            lacking = side_by_side(*(partial(self.lacks_vpc, vpc["id"], vpc["region"]) for vpc in added))
+            for vpc in compress(added, lacking):
+                self.activity.lacks(f"vpcs in {vpc['region']}", vpc["id"])
 
     def side_effects(self, plan: Plan) -> Iterator[Change]:
         if plan.action is not Action.DELETE:

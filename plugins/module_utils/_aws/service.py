@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from .._engine.errors import CloudError, NotFound
 from .._engine.resource import Adapter, Resource
 from .._engine.values import State
 from .connection import AWS, AwsConnection, warm_up
@@ -43,11 +44,21 @@ class AwsAdapter(Adapter[AwsConnection]):
         ask = self._call("sts", "GetCallerIdentity", {}, {})
         return self.connection.account(lambda: self.activity.read("GetCallerIdentity", ask)["Account"])
 
-    def _call(self, service: str, operation: str, request: dict[str, Any], errors: ErrorTypes) -> Callable[[], Reply]:
-        def call() -> Reply:
-            client = self.connection.client(service)
-            from botocore import xform_name
+    def lacks_vpc(self, vpc_id: str, region: str) -> bool:
+        """True only on EC2's own word. One try, since the task does not depend on an answer."""
+        try:
+            self._call("ec2", "DescribeVpcs", {"VpcIds": [vpc_id]}, {"InvalidVpcID.NotFound": NotFound}, region)()
+        except CloudError as error:
+            return isinstance(error, NotFound)
+        return False
 
+    def _call(
+        self, service: str, operation: str, request: dict[str, Any], errors: ErrorTypes, region: str | None = None
+    ) -> Callable[[], Reply]:
+        client = self.connection.client(service, region)
+        from botocore import xform_name
+
+        def call() -> Reply:
             if service in CALLS_PER_SECOND and (pacer := self.activity.context.pacer):
                 pacer.wait_turn(service, CALLS_PER_SECOND[service])
             self.connection.authenticate()

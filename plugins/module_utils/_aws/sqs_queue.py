@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 from .._engine.activity import Activity
 from .._engine.errors import Busy, CloudError, Conflict, Denied, InvalidInput, NotFound, Refused
 from .._engine.fields import Option
-from .._engine.graph import side_by_side
 from .._engine.plan import Action, Plan
 from .._engine.resource import Listing
+from .._engine.threads import side_by_side
 from .._engine.values import UNKNOWN, Params, State, holds_unknown, is_unknown, without_empty
 from .connection import AwsConnection
 from .errors import ErrorTypes
@@ -86,7 +86,7 @@ class SqsQueue(Sqs, AwsResource):
     kind = "sqs_queue"
     options = OPTIONS
     outputs = OUTPUTS
-    seconds_to_appear = 3
+    reads_lag = True
 
     def __init__(self, params: Params, activity: Activity) -> None:
         super().__init__(params, activity)
@@ -108,7 +108,10 @@ class SqsQueue(Sqs, AwsResource):
         return f"{name.removesuffix('.fifo')}.fifo" if params["queue_type"] == "fifo" else name
 
     def find(self) -> State | None:
-        return self.queue_named(self.name)
+        queue = self.queue_named(self.name)
+        if queue is None and self.absent and not self.activity.wrote:
+            self._mention_twin()
+        return queue
 
     def desired(self, actual: State | None) -> Params:
         """SQS has one kind of encryption at a time, so asking for one gives up the other."""
@@ -133,10 +136,8 @@ class SqsQueue(Sqs, AwsResource):
             self.activity.warn(f"this leaves the queue unencrypted. Set {OWN_KEYS}: true to use SQS's own keys.")
         if plan.changed("redrive_policy"):
             self._check_dead_letter_queue(plan)
-        if plan.action is Action.CREATE and self.name != self.params["name"]:
-            with suppress(Denied):
-                if self.url_of(self.params["name"]):
-                    self.activity.warn(f"a queue's type is fixed, so the standard queue {self.params['name']} stays.")
+        if plan.action is Action.CREATE:
+            self._mention_twin()
 
     def create(self, plan: Plan) -> None:
         attributes = to_attributes(without_empty(self._managed(plan))) | ({"FifoQueue": "true"} if self.is_fifo else {})
@@ -248,6 +249,14 @@ class SqsQueue(Sqs, AwsResource):
         except CloudError:  # An endpoint for SQS alone has no STS behind it.
             return None
 
+    def _mention_twin(self) -> None:
+        """A task that has the wrong queue_type means the queue of the other type, and would pass it by."""
+        kind, twin = ("standard", self.name.removesuffix(".fifo")) if self.is_fifo else ("FIFO", f"{self.name}.fifo")
+        if len(twin) <= 80 and not self.params["name"].endswith(".fifo"):
+            with suppress(Denied):
+                if self.url_of(twin):
+                    self.activity.warn(f"a queue's type is fixed, so the {kind} queue {twin} stays.")
+
     def _warn_of_losses(self, queue: State) -> None:
         if messages := sum(queue[count.name] or 0 for count in MESSAGE_COUNTS):
             self.activity.warn(f"deleting it discards about {messages} message{'s' * (messages > 1)}.")
@@ -273,7 +282,12 @@ class SqsQueues(Sqs, Listing[AwsConnection]):
         Option(
             "name", "Only the queue with this exact name.", limits=(1, 80), parse=queue_name, excludes=("name_prefix",)
         ),
-        Option("name_prefix", "Only the queues whose names start with this.", aliases=("prefix",), limits=(0, 80)),
+        Option(
+            "name_prefix",
+            "Only the queues whose names start with this.",
+            aliases=("prefix", "queue_name_prefix"),
+            limits=(0, 80),
+        ),
     )
 
     def fetch(self) -> Iterator[State]:

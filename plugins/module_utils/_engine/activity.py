@@ -31,6 +31,7 @@ class Activity:
         self.deadline = Deadline(wait_timeout)
         self.warnings: list[str] = []
         self.unresolved: dict[str, str] = {}
+        self.lacked: set[str] = set()
         self.calls: list[str] = []
         self.done: list[str] = []
         self.in_doubt: list[str] = []
@@ -43,13 +44,17 @@ class Activity:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def lacks(self, option: str, reference: str, claim: str = "") -> None:
+    def lacks(self, option: str, reference: str, claim: str | None = None) -> None:
         """Notes that `option` refers to something that does not exist. The engine warns or fails.
 
-        `claim` names that thing, if it is of a kind that an entry of a stack could be about to create.
+        A stack lets it pass if an entry ahead claims it: by the same words, unless `claim` gives others.
         """
+        self.lacked.add(claim := claim or reference)
         if claim not in self.context.coming:
             self.unresolved[reference] = option
+
+    def unresolved_in_words(self) -> str:
+        return "; ".join(f"{option} refers to {name}, which does not exist" for name, option in self.unresolved.items())
 
     def read(self, step: str, call: Callable[[], T]) -> T:
         """Makes an API call, with retries. `step` is the API's name for it."""

@@ -51,6 +51,7 @@ class Field(Option):
     """An option that is also part of the resource's state."""
 
     api: str = ""
+    """The cloud's name for it, for the adapter's own use."""
     initial: Any = None
     """What the cloud sets when it is told nothing."""
     merge: Merge = replace_whole

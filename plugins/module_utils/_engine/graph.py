@@ -7,18 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from graphlib import TopologicalSorter
 from queue import Empty, SimpleQueue
-from typing import TypeVar
-
-T = TypeVar("T")
 
 Graph = Mapping[str, Collection[str]]
 """For each job, the jobs that it waits for."""
-
-
-def side_by_side(*reads: Callable[[], T]) -> list[T]:
-    """For reads that do not depend on each other, so that their round trips overlap."""
-    with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(lambda read: read(), reads))
 
 
 def walk(graph: Graph, job: Callable[[str], None], parallelism: int, lane: Callable[[str], str] = str) -> Iterator[int]:

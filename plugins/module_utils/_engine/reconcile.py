@@ -9,12 +9,12 @@ from typing import Any
 from .activity import Activity, Context
 from .apply import apply
 from .errors import InvalidInput, Refused, as_converge_error
-from .lifecycle import Lifecycle
+from .lifecycle import WAIT_TIMEOUT, Lifecycle
 from .lock import locked
 from .outcome import Outcome, Status
 from .plan import Action, Plan
 from .resource import Resource
-from .review import foresee, review
+from .review import foresee, looks, review
 from .values import UNKNOWN, Params, holds_unknown
 
 
@@ -28,7 +28,7 @@ def reconcile(
 ) -> Outcome:
     """`approve` sees the plan just before the first write, and may raise Refused."""
     wait_timeout = params["wait_timeout"]
-    activity = Activity(context, wait_timeout if isinstance(wait_timeout, int) else 300)
+    activity = Activity(context, wait_timeout if isinstance(wait_timeout, int) else WAIT_TIMEOUT.default)
     outcome = Outcome(kind.kind, kind.name_in(params), activity)
     try:
         if not dry_run:
@@ -54,28 +54,24 @@ def refuse_unknown(params: Params) -> None:
         )
 
 
-def unresolved_references(activity: Activity) -> str:
-    return "; ".join(f"{option} refers to {name}, which does not exist" for name, option in activity.unresolved.items())
-
-
 def _rehearse(resource: Resource[Any], outcome: Outcome) -> None:
     review(resource, outcome)
     if outcome.action is not Action.NONE:
         outcome.state = foresee(resource, outcome.plan)
     if resource.activity.unresolved:
-        resource.activity.warn(f"{unresolved_references(resource.activity)} yet. An earlier task must create it.")
+        resource.activity.warn(f"{resource.activity.unresolved_in_words()} yet. An earlier task must create it.")
 
 
 def _perform(resource: Resource[Any], outcome: Outcome, approve: Callable[[Plan], None]) -> None:
     activity = resource.activity
     with locked(resource.lock_key, activity) if resource.lifecycle.writes else nullcontext():
-        for _spent in activity.deadline.attempts(resource.seconds_to_appear):
+        for _spent in looks(resource):
             review(resource, outcome)
             if not activity.unresolved:
                 break
         if outcome.action is Action.NONE:
             return
         if activity.unresolved:
-            raise Refused(unresolved_references(activity), advice="Create it first, or correct the option.")
+            raise Refused(activity.unresolved_in_words(), advice="Create it first, or correct the option.")
         approve(outcome.plan)
         apply(resource, outcome)

@@ -51,8 +51,8 @@ class Resource(Adapter[C]):
     kind: ClassVar[str]
     outputs: ClassVar[tuple[Output, ...]]
     common_options = (STATE, LIFECYCLE, WAIT_TIMEOUT)
-    seconds_to_appear: ClassVar[float] = 0
-    """Where reads lag behind writes: how long to look for something that the task relies on and does not find."""
+    reads_lag: ClassVar[bool] = False
+    """Whether the cloud may go on showing the old state for a while after a write."""
 
     def __init__(self, params: Params, activity: Activity) -> None:
         self.absent = params["state"] == "absent"
@@ -87,7 +87,8 @@ class Resource(Adapter[C]):
     # The four verbs. After a write the engine calls `find` again, to verify it and to get the result.
 
     @abstractmethod
-    def find(self) -> State | None: ...
+    def find(self) -> State | None:
+        """Every field and output, with the cloud's default where it leaves one out. None if it does not exist."""
 
     @abstractmethod
     def create(self, plan: Plan) -> None:
@@ -113,7 +114,7 @@ class Resource(Adapter[C]):
         return ()
 
     def predict(self, plan: Plan) -> State:
-        """What can be said of the state after a write, beyond the planned fields."""
+        """What can be said of the state after a write, beyond the planned fields. New outputs are else unknown."""
         return {}
 
     # How the resource stands among others.

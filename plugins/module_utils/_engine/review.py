@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,14 +14,20 @@ from .plan import Action, Plan, plan
 from .resource import Resource
 from .values import UNKNOWN, State
 
+SECONDS_TO_FIND_WHAT_IS_NEW = 3
 STATUS_BY_ACTION = {Action.NONE: Status.IN_SYNC, Action.CREATE: Status.MISSING}
 
 
-def compare(resource: Resource[Any]) -> Plan:
+def find_and_plan(resource: Resource[Any]) -> Plan:
     if not resource.findable:
         return plan(resource.fields(), None, None if resource.absent else resource.params)
     actual = resource.find()
     return plan(resource.fields(), actual, None if resource.absent else resource.desired(actual))
+
+
+def looks(resource: Resource[Any]) -> Iterator[float]:
+    """Where reads lag, something that the task relies on and does not find may have been created a moment ago."""
+    return resource.activity.deadline.attempts(SECONDS_TO_FIND_WHAT_IS_NEW if resource.reads_lag else 0)
 
 
 def review(resource: Resource[Any], outcome: Outcome) -> None:
@@ -28,8 +35,8 @@ def review(resource: Resource[Any], outcome: Outcome) -> None:
     outcome.action = Action.NONE
     resource.activity.unresolved.clear()
     try:
-        for _spent in resource.activity.deadline.attempts(resource.seconds_to_appear):
-            outcome.plan = compare(resource)
+        for _spent in looks(resource):
+            outcome.plan = find_and_plan(resource)
             if not (resource.lifecycle.shared and outcome.plan.action is Action.CREATE):
                 break
         outcome.status = STATUS_BY_ACTION.get(outcome.plan.action, Status.DIFFERS)
@@ -44,6 +51,10 @@ def review(resource: Resource[Any], outcome: Outcome) -> None:
             resource.check(outcome.plan)
             outcome.plan = replace(outcome.plan, side_effects=tuple(resource.side_effects(outcome.plan)))
         outcome.action = outcome.plan.action
+    except Refused as refusal:
+        if resource.activity.unresolved:  # Often the cause: what is looked for in the wrong place seems to be missing.
+            refusal.add_note(f"Also, {resource.activity.unresolved_in_words()}.")
+        raise
     except Denied as denial:
         if resource.lifecycle is not Lifecycle.WARN_IF_INSUFFICIENT_ACCESS or resource.activity.wrote:
             raise

@@ -41,10 +41,15 @@ class Deadline:
             pause = min(pause * 1.6, LONGEST_PAUSE)
             yield monotonic() - start
 
+    def pauses(self, patience: float = math.inf) -> Callable[[], bool]:
+        """For a loop that has its own shape: each call waits before another attempt, or says that time is up."""
+        attempts = self.attempts(patience)
+        next(attempts)
+        return lambda: next(attempts, None) is not None
+
     def retry(self, call: Callable[[], T]) -> T:
         """Repeats `call` for as long as its error is worth it, then raises the last one."""
-        attempts = self.attempts()
-        start = monotonic() + next(attempts)
+        start, pause = monotonic(), self.pauses()
         while True:
             began = monotonic()
             try:
@@ -52,7 +57,7 @@ class Deadline:
             except CloudError as error:
                 # A call that hung would hang as long again, and end past the deadline.
                 no_time = monotonic() - began >= self.remaining
-                if monotonic() - start >= error.patience or no_time or next(attempts, None) is None:
+                if monotonic() - start >= error.patience or no_time or not pause():
                     raise
 
     def wait_for(self, what: str, look: Callable[[], T | None]) -> T:

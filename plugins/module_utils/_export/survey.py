@@ -11,7 +11,7 @@ from .._engine.errors import InvalidInput, Refused
 from .._engine.fields import OnChange
 from .._engine.lifecycle import Lifecycle
 from .._engine.outcome import Outcome, Status
-from .._engine.reconcile import refuse_unknown, unresolved_references
+from .._engine.reconcile import refuse_unknown
 from .._engine.values import UNKNOWN
 from .._stack.entries import SHARED, Entries, Entry
 from .._stack.planning import Planner
@@ -45,6 +45,9 @@ class Survey(Planner):
             raise
         self._judge(self.reviews[entry.id].outcome)
 
+    def refuse_unresolved(self, entry_id: str, outcome: Outcome) -> None:
+        """What is missing only has to exist by the time that the export is applied."""
+
     def _adapter(self, entry: Entry) -> Any:
         if entry.absent:
             raise InvalidInput(
@@ -71,7 +74,7 @@ class Survey(Planner):
         _refuse_replacement(outcome)
         if outcome.status is Status.IGNORED:
             activity.warn("it is not in the export, since its lifecycle is ignore.")
-        if missing := unresolved_references(activity):
+        if missing := activity.unresolved_in_words():
             activity.warnings = [warning for warning in activity.warnings if not warning.startswith(missing)]
             if self._lookup:
                 activity.warn(f"{missing} yet. It must before the export is applied.")

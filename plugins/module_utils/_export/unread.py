@@ -17,7 +17,7 @@ class Unread(Resource[Any]):
     Every adapter can already plan for a caller who may not see the neighbours, so each read is simply denied.
     """
 
-    seconds_to_appear = 0
+    reads_lag = False
     partition = ""
 
     @cached_property

@@ -129,7 +129,7 @@ class ForwardingRule(Rules, GceResource):
         address = self.neighbour(option, link)
         if ip := literal(address.get("address")):
             return as_read_back(ip, is_global=is_global), address
-        if str(link) in self.activity.unresolved:
+        if str(link) in self.activity.lacked:
             return link.url, {}
         self.activity.warn(f"{option} is used only to create the rule, and not compared, since {link} cannot be read.")
         return live or link.url, {}
@@ -218,8 +218,7 @@ class ForwardingRule(Rules, GceResource):
             return found if found and found["id"] != plan.old.get("id") else None
 
         # Labels that are carried over exist nowhere else by now, so they are worth insisting on.
-        attempts = self.activity.deadline.attempts(10 if plan.action is Action.REPLACE else 0)
-        next(attempts)
+        pause = self.activity.deadline.pauses(10 if plan.action is Action.REPLACE else 0)
         while True:
             try:
                 rule = self.activity.deadline.wait_for("the new rule to appear", new_rule)
@@ -227,7 +226,7 @@ class ForwardingRule(Rules, GceResource):
                     self._set_labels(rule, rule["labels"] | plan.new["labels"])
                 return
             except CloudError as error:
-                if isinstance(error, Denied) or next(attempts, None) is None:
+                if isinstance(error, Denied) or not pause():
                     if plan.action is Action.REPLACE or not isinstance(error, Conflict):
                         error.add_note(f"The rule may lack its labels, {as_json(plan.new['labels'])}.")
                     raise

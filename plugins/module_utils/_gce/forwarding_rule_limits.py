@@ -129,7 +129,7 @@ def _check_ports(rule: State) -> None:
     if rule["port_range"] and rule[SCHEME] == "INTERNAL":
         raise Refused("an INTERNAL rule takes no port_range", advice="Give ports or all_ports.")
     if rule["ports"] and destination(rule) not in (None, "backendServices", "targetInstances"):
-        raise Refused(f"a rule for one of the {destination(rule)} takes no ports", advice="Give port_range.")
+        raise Refused(f"a rule whose target is in {destination(rule)} takes no ports", advice="Give port_range.")
 
 
 def _check_ip_version(plan: Plan, rule: State) -> None:

@@ -77,7 +77,17 @@ class RouterNat(Routers, GceResource):
         if router and self.absent and self.lifecycle.writes and goes_with(router, self.name):
             # The NAT is gone, as after a replacement that was cut short, but our router is still to be deleted.
             return {"network": canonical(router["network"])}
+        may_have_missed = self.absent and not router and "router" not in self.params and not self.activity.wrote
+        if may_have_missed and (elsewhere := self._namesakes()):
+            self.activity.warn(f"there is no router {self.router_name}. {elsewhere}")
         return None
+
+    def _namesakes(self) -> str:
+        """`router` defaults to the NAT's name, so a task that leaves it out can miss the NAT that it means."""
+        holders = [
+            router["name"] for router in self.neighbours(self.here("routers")) or [] if nat_named(router, self.name)
+        ]
+        return f"A NAT of this name is on {', '.join(holders)}; set router to manage that one." if holders else ""
 
     def desired(self, actual: State | None) -> Params:
         desired = self.params | self._links()
@@ -155,9 +165,9 @@ class RouterNat(Routers, GceResource):
         elif network:
             self.neighbour("network", network)
         elif "router" in self.params and not plan.new["network"]:
-            self.activity.lacks("router (with no network to create it in)", str(self.link), str(self.link))
+            self.activity.lacks("router (with no network to create it in)", str(self.link))
         elif not plan.new["network"]:
-            raise Refused(f"network is needed to create the router {self.router_name}")
+            raise Refused(f"network is needed to create the router {self.router_name}", advice=self._namesakes())
 
     def side_effects(self, plan: Plan) -> Iterator[Change]:
         if self.brings(plan) and str(self.link) not in self.activity.context.coming:

@@ -83,7 +83,10 @@ def implied(actual: State | None, desired: Params) -> Params:
     elif not live.get(ALLOCATION):
         values.setdefault(ALLOCATION, "AUTO_ONLY")
     if not actual and not (values | desired).get(SOURCES_64):
-        values.setdefault(SOURCES, "ALL_SUBNETWORKS_ALL_IP_RANGES")
+        # A list that came out empty must not open the whole network, so it stays a list, and is refused.
+        values.setdefault(
+            SOURCES, "LIST_OF_SUBNETWORKS" if "subnetworks" in desired else "ALL_SUBNETWORKS_ALL_IP_RANGES"
+        )
     after = live | values | desired
     for field, (mode, listed) in LISTS.items():
         if after.get(mode) != listed and not is_unknown(after.get(mode)):

@@ -10,9 +10,9 @@ from typing import Any
 from .._engine.activity import Activity
 from .._engine.errors import CloudError, Conflict, InvalidInput, NotFound, Refused
 from .._engine.fields import Option
-from .._engine.graph import side_by_side
 from .._engine.plan import Action, Plan
 from .._engine.resource import Listing, Resource
+from .._engine.threads import side_by_side
 from .._engine.values import UNKNOWN, Params, State, is_unknown
 from . import acls
 from .acl_writes import replace_rules, set_first_rules

@@ -134,7 +134,10 @@ def _kind_and_options(body: Any) -> tuple[type[Resource[Any]], Params]:
     keys = [key for key in body if key != "depends_on"] if isinstance(body, dict) else []
     if len(keys) != 1:
         found = f"has {', '.join(keys)}" if keys else "has none"
-        raise InvalidInput(f"an entry must have one kind ({', '.join(KINDS)}) with the options under it, but {found}")
+        raise InvalidInput(
+            f"an entry must have one kind ({', '.join(KINDS)}), but {found}",
+            advice="All but depends_on goes under the kind, state and lifecycle too.",
+        )
     if keys[0] not in KINDS:
         raise InvalidInput(f"unknown kind {keys[0]!r}; the kinds are {', '.join(KINDS)}")
     if not isinstance(body[keys[0]], dict):

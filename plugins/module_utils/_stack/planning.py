@@ -12,7 +12,7 @@ from .._engine.errors import ConvergeError, Refused, as_converge_error
 from .._engine.graph import Graph, walk
 from .._engine.outcome import Outcome, Status
 from .._engine.plan import Action, plan
-from .._engine.reconcile import reconcile, refuse_unknown, unresolved_references
+from .._engine.reconcile import reconcile, refuse_unknown
 from .._engine.values import Params
 from .._task.arguments import validate
 from .entries import Entries, Entry
@@ -49,6 +49,8 @@ class Planner:
     def run(self, parallelism: int, on_progress: Callable[[int], None] = lambda count: None) -> None:
         for count in walk(self.entries.reading_order(), self._plan_entry, parallelism):
             on_progress(count)
+        for entry_id, outcome in self._outcomes.items():
+            self.refuse_unresolved(entry_id, outcome)
         self._refuse_shared_claims(lambda review: review.claims_before)
         self._refuse_shared_claims(lambda review: review.claims_after)
         if not self.faults:
@@ -79,9 +81,18 @@ class Planner:
             self._taken_by.setdefault(claim, set()).add(entry.id)
         for claim in review.going:
             self._given_up_by.setdefault(claim, set()).add(entry.id)
-        if self._for_real and outcome.activity.unresolved and outcome.action is not Action.NONE:
-            advice = "Create it first or, if another entry does, refer to that one with $ref or depends_on."
-            raise Refused(unresolved_references(outcome.activity), advice=advice)
+
+    def refuse_unresolved(self, entry_id: str, outcome: Outcome) -> None:
+        """Only a dry run may count on an earlier task, and not for what another entry creates."""
+        activity = outcome.activity
+        if outcome.error or outcome.action is Action.NONE or not activity.unresolved:
+            return
+        unmet = [claim for claim in activity.lacked if claim not in activity.context.coming]
+        if makers := sorted({maker for claim in unmet for maker in self._taken_by.get(claim, ())} - {entry_id}):
+            advice = f"The entry {makers[0]} creates it: refer to that one with $ref or depends_on."
+            self.faults[entry_id] = Refused(activity.unresolved_in_words(), advice=advice)
+        elif self._for_real:
+            self.faults[entry_id] = Refused(activity.unresolved_in_words(), advice="Create it first, or correct that.")
 
     def _share_out_side_effects(self) -> None:
         """Of several NATs on one router, only the first creates it, and only the last deletes it."""

@@ -63,11 +63,14 @@ def applied(planner: Planner, applier: Applier, *, diff: bool) -> Result:
 
 def _result(resources: dict[str, Result], outcomes: list[Outcome], *, diff: bool) -> Result:
     actions = Counter(entry["plan"]["action"] for entry in resources.values() if "plan" in entry)
+    unplanned = sum(
+        entry.get("plan", {}).get("action") == Action.NONE for entry in resources.values() if "failed" in entry
+    )
     summary = {f"to_{action}": actions[action] for action in Action if action is not Action.NONE}
     result = {
         "changed": any(outcome.changed for outcome in outcomes),
         "resources": resources,
-        "summary": summary | {"unchanged": actions[Action.NONE]},
+        "summary": summary | {"unchanged": actions[Action.NONE] - unplanned},
         "warnings": [warning for outcome in outcomes for warning in outcome.warnings],
     }
     if diff and result["changed"]:

@@ -9,7 +9,7 @@ from typing import Any
 from .._engine.activity import Context
 from .._engine.fields import Option
 from .._engine.lifecycle import LIFECYCLE, STATE
-from .._engine.parse import matching, parse
+from .._engine.parse import parse
 from .._engine.values import Params
 from .._engine.waiting import Pacer
 from .._kinds import CLOUDS
@@ -20,6 +20,12 @@ from .approval import plan_id
 from .entries import CONNECTIONS, RESOURCES, read_entries, warm_up_kinds
 from .planning import Planner
 from .progress import Progress
+
+
+def _not_empty(plan_id: str) -> str:
+    if not plan_id:
+        raise ValueError("must be the plan_id of a reviewed dry run, but is empty")
+    return plan_id
 
 
 class Stack(Operation):
@@ -33,7 +39,7 @@ class Stack(Operation):
         Option(
             "expect_plan",
             "The RV(plan_id) of a reviewed dry run. If the plan is now another, the task writes nothing and fails.",
-            parse=matching(r".+", "the plan_id of a reviewed dry run, and so not empty"),
+            parse=_not_empty,
         ),
         *CONNECTIONS,
     )

@@ -33,6 +33,7 @@ SUBJECT = subject.Subject(
     respelled={"zone": "Corp.Example.COM.\n", "vpcs": [B, {"id": A["id"]}, A], "tags": {"tier": 1, "team": "billing"}},
     update={"vpcs": [A, C], "comment": "shared", "tags": {"team": "shipping"}},
     stored_after_update={"Comment": "shared", "VPCs": [A, C], "Tags": {"team": "shipping"}},
+    dangling={"vpcs": [A, A | {"id": "vpc-0deadbeef00000000"}]},
     info={},
     read=read,
     tamper=tamper,

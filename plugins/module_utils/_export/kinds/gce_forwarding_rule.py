@@ -33,7 +33,7 @@ class UnreadRule(UnreadGce, ForwardingRule):
 
 class ExportedRule(ExportedGce[ForwardingRule]):
     adapter, unread_adapter = ForwardingRule, UnreadRule
-    fields, not_settings = FIELDS, OUTPUT_ONLY
+    fields, not_settings = FIELDS, ("name", *OUTPUT_ONLY)
     terraform_attributes = {"selfLink": "self_link"} | same_names(
         "name", "project", "self_link", "ip_address", "psc_connection_id", "psc_connection_status"
     )

@@ -1,0 +1,15 @@
+"""Overlaps the round trips of one resource's reads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def side_by_side(*reads: Callable[[], T]) -> list[T]:
+    """For reads that do not depend on each other."""
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(lambda read: read(), reads))
