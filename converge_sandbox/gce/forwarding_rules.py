@@ -251,5 +251,7 @@ def _check_ip(store: Store, path: Path, rule: Json, reserved: Path | None) -> No
             continue
         if other_path.project == path.project if is_external else other.get("network") == rule.get("network"):
             is_apart = other.get("IPProtocol") != rule.get("IPProtocol") or not ports.overlap(rule, other)
+            # A steering rule has its parent's address, protocol and ports, and takes only some sources from it.
+            is_apart = is_apart or other.get("sourceIpRanges") != rule.get("sourceIpRanges")
             why = "Specified IP address is in-use and would result in a conflict."
             require(is_shareable and is_apart, "IPAddress", ip, why)
