@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -149,7 +150,8 @@ def test_a_change_after_the_plan_stops_the_apply_job_and_fails_the_drift_job(san
     sandbox.traffic.clear()
 
     apply = launch({"stack_mode": "apply"} | plan.artifacts, play=two_stacks)
-    drift = launch({"stack_resources": QUEUE, "stack_mode": "drift"}, "--limit web2")
+    [documented] = yaml.safe_load(re.search(r"# stack.yml\n(.*?)```", (ROOT / "docs/awx.md").read_text(), re.DOTALL)[1])
+    drift = launch({"stack_mode": "drift", "stack_aws": {"region": "us-east-1"}}, "--limit web2", play=documented)
 
     assert (plan.status, apply.status, drift.status) == ("successful", "failed", "failed")
     assert "the plan has changed since it was reviewed" in apply.log
