@@ -11,7 +11,7 @@ demo: $(VENV)/with-sandbox
 test: $(VENV)/with-test
 	$(VENV)/bin/pytest -q -n auto --dist worksteal
 
-# Every fault at every request of every write.
+# Every fault at every request of every write, random histories, and the search for leaked secrets.
 faults: $(VENV)/with-test
 	$(VENV)/bin/pytest -q -n auto --dist worksteal tests/faults
 
@@ -35,5 +35,6 @@ $(VENV)/bin/python:
 
 # Installs the checkout with the sandbox and one more extra.
 $(VENV)/with-%: pyproject.toml constraints.txt | $(VENV)/bin/python
+	@echo 'Installing into $(VENV), once; this takes a minute or two.'
 	$(VENV)/bin/python -m pip install -qq --constraint constraints.txt --editable '.[sandbox,$*]'
 	touch $@

@@ -31,7 +31,7 @@ class Subject:
     info: dict
     """Options with which the _info module lists the resource."""
     read: Callable
-    """From the sandbox to all resources of this kind, read by a client of its own, without ids and times."""
+    """The sandbox's resources of this kind, bar seeded ones, read by a client of its own, without ids and times."""
     tamper: Callable
     """Changes a field in the settings behind the module's back, if the resource exists."""
     tasks: SearchStrategy

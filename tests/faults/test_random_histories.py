@@ -1,12 +1,15 @@
 """Random tasks and out-of-band changes. Whatever came before, the dry run is the run, and a second one does nothing."""
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
+from tests.contract.subject import SUBJECTS
 from tests.support.tasks import assert_foretold
 
 
+@pytest.mark.parametrize("subject", SUBJECTS, ids=lambda subject: subject.module)
 def test_the_dry_run_is_the_run(subject, task, sandbox):
     def converge(options):
         before = subject.read(sandbox)
@@ -44,4 +47,4 @@ def test_the_dry_run_is_the_run(subject, task, sandbox):
         def never_a_duplicate(self):
             assert len(subject.read(sandbox)) <= 1
 
-    run_state_machine_as_test(History, settings=settings(max_examples=8, stateful_step_count=10))
+    run_state_machine_as_test(History, settings=settings(max_examples=20, stateful_step_count=10))
