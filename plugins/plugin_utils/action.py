@@ -6,6 +6,7 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 from ansible import constants
@@ -21,6 +22,7 @@ from ..module_utils._task.arguments import by_own_names, validate
 from ..module_utils._task.masking import given_secrets, masked
 from ..module_utils._task.module import HIDDEN_VARIABLES
 from ..module_utils._task.operation import Operation
+from ..module_utils._task.sdk import rare_collections
 from .defaults import Defaults
 from .placement import Placement, holds_a_key, switched_off
 from .plain import plain
@@ -43,9 +45,10 @@ class CloudAction(ActionBase):
     def __init_subclass__(cls) -> None:
         """Ansible imports an action before it forks its workers, so each of them inherits the loaded SDK."""
         if sys.platform == "linux" and not switched_off():
-            with suppress(Exception):  # The task itself reports it.
+            with suppress(Exception), rare_collections():  # The task itself reports it.
                 cls.operation.warm_up({})
 
+    @rare_collections()
     def run(self, tmp: str | None = None, task_vars: Variables | None = None) -> Params:
         task_vars = task_vars or {}
         arguments = Defaults(self._task, partial(self._render, task_vars)).arguments(self.operation)
@@ -70,14 +73,15 @@ class CloudAction(ActionBase):
     def _obstacle_in(self, arguments: Params) -> str | None:
         if _repeats_an_option(self.operation.options, arguments):
             return "an option is set together with its alias"  # Only a module can give Ansible's warning.
-        return None if self._has_sdk(arguments) else "the controller lacks the SDK"
-
-    def _has_sdk(self, arguments: Params) -> bool:
         try:
             self.operation.warm_up(arguments)
         except MissingSdk:
-            return False
-        return True
+            return "the controller lacks the SDK"
+        return None
+
+    def _has_sdk(self, arguments: Params) -> bool:
+        """Without importing it, which takes time and can crash a forked worker on macOS."""
+        return all(find_spec(adapter.cloud.package) for adapter in self.operation.adapters(arguments))
 
     def _run_in_worker(self, params: Params, placement: Placement) -> Params:
         result = run_in_worker(

@@ -41,8 +41,8 @@ def against_peer(bench, kind):
     def compare(tasks_for, pairs, **how):
         return in_turn(*(partial(bench.play, tasks_for(module, kind), **how) for module in modules), pairs)
 
-    yield f"{kind}, 20 tasks", *compare(separate, 3)
-    yield f"{kind}, 20 tasks, fast path off", *compare(separate, 2, CONVERGE_IN_PROCESS="0")
+    yield f"{kind}, 20 tasks", *compare(separate, 2)
+    yield f"{kind}, 20 tasks, fast path off", *compare(separate, 3, CONVERGE_IN_PROCESS="0")
     yield f"{kind}, loop of 20", *compare(partial(loop, count=20), 2)
     yield f"{kind}, loop of 200", *compare(partial(loop, count=200), 1)
     ours, peer = compare(partial(loop, count=200), 1, latency=ROUND_TRIP)

@@ -39,7 +39,9 @@ class Store:
 
 class Box(Resource):
     kind = "box"
-    cloud = Cloud(name="memory", options=(), credentials=(), endpoint="", peer_groups=(), connect=Mock())
+    cloud = Cloud(
+        package="json", name="memory", options=(), credentials=(), endpoint="", peer_groups=(), connect=Mock()
+    )
     options = (
         Option("name", "", identity=True),
         Field("size", "", type="int"),

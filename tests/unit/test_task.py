@@ -67,7 +67,14 @@ def test_credentials_all_come_from_one_layer(first, chosen):
     names = ("user", "token", "kind", "region")
     options = tuple(Option(name, "") for name in names)
     cloud = Cloud(
-        name="", options=options, credentials=names[:2], qualifiers=("kind",), endpoint="", peer_groups=(), connect=None
+        name="",
+        package="",
+        options=options,
+        credentials=names[:2],
+        qualifiers=("kind",),
+        endpoint="",
+        peer_groups=(),
+        connect=None,
     )
     assert cloud.choose(first, dict.fromkeys(names, "below")) == chosen
 

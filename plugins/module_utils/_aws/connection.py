@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -189,7 +190,12 @@ def _model_loader() -> Any:
     """Parsing the service models is most of the cost of a new client, and they never change."""
     from botocore.loaders import Loader
 
-    return Loader()
+    class QuickLoader(Loader):  # type: ignore[misc]
+        def list_available_services(self, type_name: str) -> list[str]:
+            """botocore would open each of its 400 services' folders before it loads one."""
+            return [folder.name for folder in Path(self.BUILTIN_DATA_PATH).iterdir()]
+
+    return QuickLoader()
 
 
 def _client_config(settings: Params, request_timeout: float) -> Any:
@@ -220,6 +226,7 @@ def warm_up(service: str) -> None:
 
 AWS = Cloud(
     name="aws",
+    package="boto3",
     options=OPTIONS,
     credentials=(*KEYS, "profile"),
     endpoint="endpoint_url",

@@ -27,6 +27,8 @@ C = TypeVar("C", bound=Connection)
 class Cloud(Generic[C]):
     name: str
     """Names the action group, and the connection dict of a stack."""
+    package: str
+    """The name that its SDK is imported by."""
     options: tuple[Option, ...]
     credentials: tuple[str, ...]
     """The options that say who is calling."""

@@ -12,11 +12,12 @@ from .._engine.errors import InvalidInput, Refused
 from .._engine.fields import Option
 from .._engine.parse import matching, parse
 from .._engine.reconcile import refuse_unknown
+from .._engine.resource import Adapter
 from .._engine.values import UNKNOWN, Params, holds_unknown
 from .._engine.waiting import Pacer
 from .._kinds import CLOUDS
 from .._stack import report
-from .._stack.entries import CONNECTIONS, RESOURCES, read_entries, warm_up_kinds
+from .._stack.entries import CONNECTIONS, RESOURCES, kinds_in, read_entries
 from .._stack.progress import Progress
 from .._task.masking import given_secrets, plausible
 from .._task.operation import Operation, Run
@@ -67,9 +68,9 @@ class Export(Operation):
         *CONNECTIONS,
     )
 
-    def warm_up(self, params: Params) -> None:
-        if params.get("lookup") is None or boolean(params["lookup"], strict=False):
-            warm_up_kinds(params)
+    def adapters(self, params: Params) -> list[type[Adapter[Any]]]:
+        looks_up = params.get("lookup") is None or boolean(params["lookup"], strict=False)
+        return kinds_in(params) if looks_up else []
 
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         params = parse(self.options, params)

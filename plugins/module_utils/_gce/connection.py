@@ -157,6 +157,7 @@ def _unchanged(request: Any) -> Any:
 
 GCP = Cloud(
     name="gcp",
+    package="googleapiclient",
     options=OPTIONS,
     credentials=(*KEY_OPTIONS, "service_account_email", "access_token"),
     qualifiers=("auth_kind",),

@@ -120,6 +120,7 @@ class Scaleway(Cloud[ScalewayConnection]):
 
 SCALEWAY = Scaleway(
     name="scaleway",
+    package="scaleway",
     options=OPTIONS,
     credentials=("access_key", "secret_key", "profile"),
     endpoint="api_url",

@@ -11,7 +11,7 @@ from .._engine.errors import InvalidInput
 from .._engine.fields import Option
 from .._engine.graph import Graph
 from .._engine.lifecycle import Lifecycle
-from .._engine.resource import Resource
+from .._engine.resource import Adapter, Resource
 from .._engine.values import Params
 from .._kinds import CLOUDS, KINDS
 from .._task.arguments import by_own_names
@@ -104,11 +104,10 @@ def read_entries(params: Params) -> Entries:
     return entries
 
 
-def warm_up_kinds(params: Params) -> None:
+def kinds_in(params: Params) -> list[type[Adapter[Any]]]:
     resources = params.get("resources")
     bodies = resources.values() if isinstance(resources, dict) else ()
-    for name in {key for body in bodies if isinstance(body, dict) for key in body} & KINDS.keys():
-        KINDS[name].warm_up()
+    return [KINDS[name] for name in {key for body in bodies if isinstance(body, dict) for key in body} & KINDS.keys()]
 
 
 def _entry(entry_id: str, body: Any, params: Params) -> Entry:

@@ -10,6 +10,7 @@ from .._engine.activity import Context
 from .._engine.fields import Option
 from .._engine.lifecycle import LIFECYCLE, STATE
 from .._engine.parse import parse
+from .._engine.resource import Adapter
 from .._engine.values import Params
 from .._engine.waiting import Pacer
 from .._kinds import CLOUDS
@@ -17,7 +18,7 @@ from .._task.operation import Operation, Run
 from . import report
 from .applying import Applier
 from .approval import plan_id
-from .entries import CONNECTIONS, RESOURCES, read_entries, warm_up_kinds
+from .entries import CONNECTIONS, RESOURCES, kinds_in, read_entries
 from .planning import Planner
 from .progress import Progress
 
@@ -44,8 +45,8 @@ class Stack(Operation):
         *CONNECTIONS,
     )
 
-    def warm_up(self, params: Params) -> None:
-        warm_up_kinds(params)
+    def adapters(self, params: Params) -> list[type[Adapter[Any]]]:
+        return kinds_in(params)
 
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         params = parse(self.options, params)

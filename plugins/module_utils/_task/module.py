@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from typing import Any
 
@@ -9,6 +10,7 @@ from ansible.module_utils import basic
 
 from .arguments import argument_spec
 from .operation import Operation, Run
+from .sdk import rare_collections
 
 HIDDEN_VARIABLES = "_environment"
 """The argument in which the action passes the part of the task's environment that holds keys."""
@@ -19,6 +21,7 @@ class QuietModule(basic.AnsibleModule):
         """Ansible would send the arguments to syslog, with any secret that was put in the wrong one."""
 
 
+@rare_collections()
 def run_module(operation: Operation) -> None:
     # The spec depends on which arguments are unknown, and this is the documented way to see them beforehand.
     arguments = basic._load_params() or {}
@@ -33,6 +36,7 @@ def run_module(operation: Operation) -> None:
     for warning in result.pop("warnings", []):
         module.warn(warning)
     result["invocation"] = {}  # Or Ansible would repeat the arguments here.
+    gc.freeze()  # Spares the process one last search of everything as it exits.
     if result.pop("failed", False):
         module.fail_json(**result)
     module.exit_json(**result)

@@ -13,7 +13,7 @@ from .._engine.errors import as_converge_error
 from .._engine.fields import Option
 from .._engine.outcome import failure
 from .._engine.reconcile import reconcile, refuse_unknown
-from .._engine.resource import Listing, Resource
+from .._engine.resource import Adapter, Listing, Resource
 from .._engine.values import Params, holds_unknown
 from .masking import given_secrets, masked, plausible
 
@@ -44,9 +44,14 @@ class Operation(ABC):
             result.pop("warnings", None)
         return masked(result, [*given_secrets(self.options, params), *plausible(run.connections.secrets())])
 
-    @abstractmethod
     def warm_up(self, params: Params) -> None:
         """Loads the SDKs that a task with these options needs, or raises MissingSdk."""
+        for adapter in self.adapters(params):
+            adapter.warm_up()
+
+    @abstractmethod
+    def adapters(self, params: Params) -> list[type[Adapter[Any]]]:
+        """Those that such a task connects through. The options may not be valid."""
 
     @abstractmethod
     def perform(self, params: Params, run: Run) -> dict[str, Any]: ...
@@ -59,8 +64,8 @@ class Manage(Operation):
         self.kind = kind
         self.name, self.options, self.clouds = kind.kind, kind.all_options(), (kind.cloud,)
 
-    def warm_up(self, params: Params) -> None:
-        self.kind.warm_up()
+    def adapters(self, params: Params) -> list[type[Adapter[Any]]]:
+        return [self.kind]
 
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         outcome = reconcile(self.kind, params, Context(run.connections), dry_run=run.check_mode)
@@ -77,8 +82,8 @@ class Inspect(Operation):
         self.listing = listing
         self.name, self.options, self.clouds = f"{listing.resource.kind}_info", listing.all_options(), (listing.cloud,)
 
-    def warm_up(self, params: Params) -> None:
-        self.listing.warm_up()
+    def adapters(self, params: Params) -> list[type[Adapter[Any]]]:
+        return [self.listing]
 
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         if not run.check_mode:

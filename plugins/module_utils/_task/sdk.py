@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,3 +17,14 @@ def importing(*requirements: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise MissingSdk(missing_required_lib(" and ".join(requirements))) from error
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Loading an SDK makes many objects and no garbage, so looking for it at Python's usual rate is time wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
