@@ -62,20 +62,23 @@ def applied(planner: Planner, applier: Applier, *, diff: bool) -> Result:
 
 
 def _result(resources: dict[str, Result], outcomes: list[Outcome], *, diff: bool) -> Result:
-    actions = Counter(entry["plan"]["action"] for entry in resources.values() if "plan" in entry)
-    unplanned = sum(
-        entry.get("plan", {}).get("action") == Action.NONE for entry in resources.values() if "failed" in entry
-    )
-    summary = {f"to_{action}": actions[action] for action in Action if action is not Action.NONE}
+    writes = Counter(entry["plan"]["action"] for entry in resources.values() if "plan" in entry)
+    unchanged = sum(_is_unchanged(entry) for entry in resources.values())
+    summary = {f"to_{action}": writes[action] for action in Action if action is not Action.NONE}
     result = {
         "changed": any(outcome.changed for outcome in outcomes),
         "resources": resources,
-        "summary": summary | {"unchanged": actions[Action.NONE] - unplanned},
+        "summary": summary | {"unchanged": unchanged},
         "warnings": [warning for outcome in outcomes for warning in outcome.warnings],
     }
     if diff and result["changed"]:
         result["diff"] = [outcome.diff() for outcome in outcomes if outcome.changed]
     return result
+
+
+def _is_unchanged(entry: Result) -> bool:
+    """An entry that was refused has no action either."""
+    return "plan" in entry and entry["plan"]["action"] == Action.NONE and "failed" not in entry
 
 
 def _not_started(reviewed: Outcome | None, reason: str) -> Result:
