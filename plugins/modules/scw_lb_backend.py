@@ -178,7 +178,7 @@ owner:
   returned: when the resource exists
   type: str
 protect:
-  description: Whether it is protected from deletion and replacement.
+  description: Whether a mark in the cloud protects it. Null if that could not be read.
   returned: when the resource exists
   type: bool
 plan:

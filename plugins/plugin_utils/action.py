@@ -18,11 +18,10 @@ from ansible.utils.display import Display
 
 from ..module_utils._engine.approval import ReviewedWrites
 from ..module_utils._engine.errors import InvalidInput, MissingSdk
-from ..module_utils._engine.fields import Option
 from ..module_utils._engine.outcome import failure
 from ..module_utils._engine.rehearsal import Rehearsal
 from ..module_utils._engine.values import Params
-from ..module_utils._task.arguments import by_own_names, validate
+from ..module_utils._task.arguments import validate
 from ..module_utils._task.masking import given_secrets, masked
 from ..module_utils._task.operation import Run
 from ..module_utils._task.sdk import reduced_gc
@@ -30,7 +29,7 @@ from .check_mode import never_writes, run_has_check
 from .defaults import Defaults
 from .module_action import ModuleAction, Variables
 from .placement import Placement, switched_off
-from .plain import plain
+from .plain import plain, refuse_retyped_keys
 from .reviewed_report import VARIABLE, reviewed_writes
 from .shared_record import RECORD
 from .worker import run_in_worker, variables
@@ -59,12 +58,14 @@ class CloudAction(ModuleAction):
     def run(self, tmp: str | None = None, task_vars: Variables | None = None) -> Params:
         task_vars = task_vars or {}
         arguments = Defaults(self._task, partial(self._render, task_vars)).arguments(self.operation)
+        typed = dict(self._task.args)
         # Ansible copies a task's arguments as it returns the result. Plain values copy much faster than tagged ones.
         self._task.args.update({name: arguments[name] for name in LONG_OPTIONS if name in self._task.args})
         placement = self._placement(task_vars)
         try:
+            refuse_retyped_keys(typed)
             with variables(placement.environment):  # A path may name one of them.
-                params = validate(self.operation.options, arguments)
+                params = validate(*self.operation.interpret(arguments))
             reviewed = self._reviewed(placement, task_vars)
         except InvalidInput as error:
             # Refused here for both paths: a module would repeat its arguments, with any secret under a misspelt name.
@@ -84,8 +85,6 @@ class CloudAction(ModuleAction):
         display.vvv(f"converge.cloud.{self.operation.name} {path}", host=task_vars.get("inventory_hostname"))
 
     def _obstacle_in(self, arguments: Params) -> str | None:
-        if _repeats_an_option(self.operation.options, arguments):
-            return "an option is set together with its alias"  # Only a module can give Ansible's warning.
         try:
             self.operation.warm_up(arguments)
         except MissingSdk:
@@ -150,14 +149,6 @@ class CloudAction(ModuleAction):
         if BEFORE_2_19:
             return {key: value for key, value in rendered.items() if value != task_vars["omit"]}
         return rendered
-
-
-def _repeats_an_option(options: tuple[Option, ...], arguments: Params) -> bool:
-    if len(by_own_names(options, arguments)) < len(arguments):
-        return True
-    values = [(option.options, arguments.get(option.name)) for option in options if option.options]
-    items = [(inner, item) for inner, value in values for item in (value if isinstance(value, list) else [value])]
-    return any(_repeats_an_option(inner, item) for inner, item in items if isinstance(item, dict))
 
 
 def _untrusted(result: Params) -> Params:

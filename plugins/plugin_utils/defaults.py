@@ -17,7 +17,7 @@ from ansible.module_utils.common.validation import check_type_dict
 from ansible.parsing.mod_args import ModuleArgsParser
 
 from ..module_utils._engine.cloud import Cloud
-from ..module_utils._engine.values import Params
+from ..module_utils._engine.values import Params, is_empty
 from ..module_utils._task.arguments import by_own_names
 from ..module_utils._task.operation import Operation
 from .plain import plain
@@ -47,10 +47,10 @@ class Defaults:
             return self._for_own_options(operation.name, operation.clouds[0], arguments)
         used = {kind.cloud.name for kind in operation.kinds(arguments)}
         for cloud in operation.clouds:
-            if used and cloud.name not in used:
+            if (used and cloud.name not in used) or is_empty(arguments.get(cloud.name, "left out")):
                 continue
             with suppress(TypeError):  # Validation reports it.
-                given = check_type_dict(arguments.get(cloud.name) or {})
+                given = check_type_dict(arguments.get(cloud.name, {}))
                 layers = [partial(self._values, name) for name in (_our_group(cloud), *self._their_groups(cloud))]
                 if connection := _layered(cloud, given, layers):
                     arguments[cloud.name] = connection
@@ -112,10 +112,10 @@ def _spellings(cloud: Cloud[Any], names: Collection[str] | None = None) -> set[s
 def _layered(cloud: Cloud[Any], given: Params, layers: Iterable[Layer]) -> Params:
     """`given`, plus the connection options that it leaves to the layers."""
     own = by_own_names(cloud.options, given)
-    chosen = cloud.choose(own)
+    chosen = kept = cloud.choose(own)
     for layer in layers:
         still_open = cloud.choose(chosen, {option.name: "any" for option in cloud.options}).keys() - chosen.keys()
         chosen = cloud.choose(chosen, by_own_names(cloud.options, layer(_spellings(cloud, still_open))))
-    added = {name: value for name, value in chosen.items() if own.get(name) in (None, "")}
+    added = {name: value for name, value in chosen.items() if own.get(name) in (None, "") and name not in kept}
     blank_aliases = {alias for option in cloud.options if option.name in added for alias in option.aliases}
     return {key: value for key, value in given.items() if key not in blank_aliases} | added

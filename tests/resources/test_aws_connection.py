@@ -104,7 +104,7 @@ def self_signed(tmp_path):
         ({"aws_access_key_id": "TASK\r\n", "aws_secret_access_key": "task-secret-key"}, {}, "TASK"),
         ({"aws_access_key": "TASK", "aws_secret_key": "task-secret-key", "aws_session_token": "a-token"}, {}, "TASK"),
         ({}, ENV_KEYS, "ENV"),
-        ({"access_key": "", "secret_key": "", "profile": ""}, ENV_KEYS, "ENV"),
+        ({"session_token": ""}, ENV_KEYS, "ENV"),
         ({}, {"AWS_ACCESS_KEY": "ENV\r", "AWS_SECRET_KEY": "env-secret-key\r", "AWS_PROFILE": "\r"}, "ENV"),
         ({"profile": "team"}, ENV_KEYS | ENV_TOKEN, "TEAM"),
         ({"aws_profile": "team"}, {"AWS_PROFILE": "default"}, "TEAM"),

@@ -9,6 +9,7 @@ OFFICE = {"allowed": SSH, "source_ranges": ["198.51.100.0/24", "192.0.2.0/24"]}
 OPEN = {"allowed": SSH, "source_ranges": ["0.0.0.0/0"]}
 EGRESS = {"allowed": SSH, "direction": "EGRESS", "destination_ranges": ["10.0.0.0/8"]}
 OPEN_EGRESS = EGRESS | {"destination_ranges": ["0.0.0.0/0"]}
+WIDER = {"allow_widening": True}
 NEAR = {"destination_ranges": ["10.0.0.0/24"]}
 
 
@@ -52,7 +53,7 @@ def test_n2_an_ipv6_range_is_compared_as_a_network(firewall, stored):
     ids=str,
 )
 def test_n3_a_new_rule_never_opens_because_a_list_is_empty_or_left_out(refusal, blank, cloud_rules):
-    assert "_ranges: [0.0.0.0/0]" in refusal(allowed=SSH, cloud_rules=cloud_rules, **blank)
+    assert "to every address" in refusal(allowed=SSH, cloud_rules=cloud_rules, **blank)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +69,83 @@ def test_n3_a_new_rule_never_opens_because_a_list_is_empty_or_left_out(refusal, 
 )
 def test_an_existing_rule_never_opens_because_a_list_is_emptied(firewall, refusal, rule, change):
     firewall(**rule)
-    assert "Google would apply it to every address" in refusal(**change)
+    assert "to every address" in refusal(**change)
+
+
+def tcp(ports):
+    return [{"ip_protocol": "tcp", "ports": ports}]
+
+
+@pytest.mark.parametrize("empty", [None, "", " ", [], {}, [""]], ids=repr)
+@pytest.mark.parametrize("is_new", [True, False])
+@pytest.mark.parametrize(
+    ("rule", "emptied", "opening", "key", "widened"),
+    [
+        (OFFICE, lambda empty: {"allowed": tcp(empty)}, "every tcp port", "allowed", [{"IPProtocol": "tcp"}]),
+        (OFFICE | {"target_tags": ["a"]}, lambda empty: {"target_tags": empty}, "every VM", "targetTags", None),
+        (OFFICE | NEAR, lambda empty: {"destination_ranges": empty}, "of its VMs", "destinationRanges", None),
+        (OFFICE, lambda empty: {"source_ranges": empty}, "every address", "sourceRanges", ["0.0.0.0/0"]),
+        (
+            {"denied": SSH, "source_ranges": ["192.0.2.0/24"], "source_tags": ["a"]},
+            lambda empty: {"source_tags": empty},
+            "let that traffic pass",
+            "sourceTags",
+            None,
+        ),
+    ],
+)
+def test_an_empty_restriction_needs_allow_widening(
+    firewall, refusal, stored, rule, emptied, opening, key, widened, is_new, empty
+):
+    if not is_new:
+        firewall(**rule)
+    message = refusal(**rule | emptied(empty))
+    assert opening in message
+    assert "allow_widening" in message
+    firewall(**rule | emptied(empty) | WIDER)
+    assert stored().get(key) == widened
+
+
+@pytest.mark.parametrize("empty", [None, "", [], {}], ids=repr)
+def test_an_empty_restriction_passes_where_the_rule_is_already_so(firewall, empty):
+    firewall(allowed=[{"ip_protocol": "udp"}, *SSH], source_tags=["web"])
+    blank = dict.fromkeys(("source_ranges", "target_tags", "destination_ranges"), empty)
+    assert not firewall(allowed=[{"ip_protocol": "udp", "ports": empty}, *SSH], **blank)["changed"]
+    assert list(firewall(allowed=[{"ip_protocol": "udp", "ports": empty}, *tcp([23])]).changes) == ["allowed"]
+
+
+def test_a_null_that_opens_nothing_counts_as_left_out(firewall):
+    firewall(**OFFICE, source_tags=["web"])
+    assert not firewall(source_ranges=None, priority=None, description=None)["changed"]
+
+
+@pytest.mark.parametrize("empty", [None, "", {}], ids=repr)
+def test_an_empty_network_never_means_the_default_one(refusal, empty):
+    assert "could choose another resource or place" in refusal(**OFFICE | WIDER, network=empty)
+
+
+def test_tags_do_not_close_a_rule_that_stays_open_to_every_address(firewall, refusal):
+    firewall(**OPEN)
+    assert "would stay open to 0.0.0.0/0" in refusal(source_tags=["bastion"])
+    assert list(firewall(**OPEN, source_tags=["bastion"]).changes) == ["source_tags"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "left_out", "needs_consent"),
+    [
+        (OFFICE, {"disabled": True}, True),
+        (OFFICE, {"target_tags": ["a"]}, True),
+        (OFFICE, {"priority": 2000}, True),
+        (OFFICE, {"priority": 500}, False),
+        ({"denied": SSH}, {"priority": 500}, True),
+        ({"denied": SSH}, {"disabled": True}, False),
+    ],
+)
+def test_a_reset_that_opens_the_rule_needs_allow_widening(firewall, refusal, rule, left_out, needs_consent):
+    firewall(**rule | left_out)
+    if needs_consent:
+        assert "allow_widening" in refusal(**rule, omitted="reset")
+    assert list(firewall(**rule, omitted="reset", allow_widening=needs_consent).changes) == list(left_out)
 
 
 @pytest.mark.parametrize("direction", ["INGRESS", "EGRESS"])
@@ -96,11 +173,10 @@ def test_n5_from_allowing_to_denying_is_a_replacement(firewall, refusal, stored)
     ("options", "words"),
     [
         pytest.param({"source_ranges": ["127.0.0.1/24"]}, "write 127.0.0.0/24", id="n6"),
-        ({"source_ranges": [""]}, "must be a range"),
+        ({"source_ranges": ["10.0.0.0/8", ""]}, "must be a range"),
         ({"source_ranges": ["10.0.0.0/8", "::/0"]}, "both IPv4 and IPv6"),
         ({"allowed": []}, "needs allowed or denied"),
         ({"denied": SSH}, "mutually exclusive"),
-        ({"allowed": [{"ip_protocol": "tcp", "ports": []}]}, "would match every port"),
         ({"allowed": [{"ip_protocol": "icmp", "ports": [8]}]}, "has ports for icmp"),
         ({"allowed": [{"ip_protocol": "tcp", "ports": ["90-80"]}]}, "'90-80'"),
         ({"allowed": [{"ip_protocol": "http"}]}, "must be one of"),
@@ -123,16 +199,13 @@ def test_a_rule_that_google_would_refuse_is_refused(refusal, options, words):
         ({"denied": SSH}, OPEN | {"allow_replace": True}, "opens the rule to 0.0.0.0/0"),
         (OPEN, {"allowed": [{"ip_protocol": "tcp"}]}, "opens more traffic to 0.0.0.0/0"),
         (OPEN | {"target_tags": ["a"]}, {"target_tags": ["a", "b"]}, "opens more traffic to 0.0.0.0/0"),
-        (OPEN | {"target_tags": ["a"]}, {"target_tags": []}, "opens more traffic to 0.0.0.0/0"),
-        (OPEN | NEAR, {"destination_ranges": []}, "opens more traffic to 0.0.0.0/0"),
+        (OPEN | {"target_tags": ["a"]}, {"target_tags": []} | WIDER, "opens more traffic to 0.0.0.0/0"),
+        (OPEN | NEAR, {"destination_ranges": []} | WIDER, "opens more traffic to 0.0.0.0/0"),
         (OPEN | NEAR, {"destination_ranges": ["10.0.0.0/16"]}, "opens more traffic to 0.0.0.0/0"),
-        (OPEN_EGRESS | {"source_ranges": ["10.0.0.0/24"]}, {"source_ranges": []}, "opens more traffic to 0.0.0.0/0"),
+        (OPEN_EGRESS | {"source_ranges": ["10.0.0.0/24"]}, {"source_ranges": []} | WIDER, "opens more traffic"),
         (OPEN | NEAR, {"destination_ranges": ["10.0.0.0/25"]}, ""),
         (OPEN, NEAR, ""),
-        (OFFICE | {"target_tags": ["a"]}, {"target_tags": []}, "applies to every VM"),
-        (None, OFFICE | {"target_tags": []}, "applies to every VM"),
         (None, OFFICE | {"target_tags": [], "target_service_accounts": ["web@example.com"]}, ""),
-        (OPEN, {"source_tags": ["web"]}, "stays open to 0.0.0.0/0"),
         (None, OPEN | {"disabled": True}, ""),
         (OPEN, OPEN, ""),
         (OPEN, {"description": "SSH", "target_tags": ["a"]}, ""),

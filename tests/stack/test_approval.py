@@ -80,7 +80,7 @@ def test_another_source_of_an_unknown_value_gives_another_id(task):
 
 @pytest.mark.parametrize("empty", ["", " \n"])
 def test_an_empty_id_is_refused(task, empty):
-    assert "expect_plan must be" in task.refused("stack", resources=PAIR, expect_plan=empty)
+    assert "expect_plan is empty" in task.refused("stack", resources=PAIR, expect_plan=empty)
 
 
 @pytest.mark.parametrize("purge_tags", [True, False])

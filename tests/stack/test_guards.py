@@ -82,7 +82,7 @@ def test_a_targeted_deletion_leaves_its_siblings_and_their_parent(task, sandbox)
     assert [one["name"] for router in everything(sandbox, "routers") for one in router.get("nats", [])] == ["a"]
 
 
-@pytest.mark.parametrize(("targets", "words"), [([], "at least one entry"), (["a", "x"], "no entry has: x")])
+@pytest.mark.parametrize(("targets", "words"), [([], "targets is empty"), (["a", "x"], "no entry has: x")])
 def test_bad_targets_are_refused(task, targets, words):
     assert words in task.refused("stack", resources=THREE, targets=targets)
 

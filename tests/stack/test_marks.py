@@ -102,11 +102,55 @@ def test_marks_that_may_not_be_read_stop_a_task_that_depends_on_them(task, sandb
     ("kind", "naming", "call"),
     [("sqs_queue", {"name": "q"}, "ListQueueTags"), ("route53_zone", {"zone": "example.com"}, "ListTagsForResource")],
 )
-def test_a_deletion_that_may_not_read_the_marks_says_so(task, sandbox, kind, naming, call):
+def test_a_deletion_that_may_not_read_the_marks_needs_protect_false(task, sandbox, kind, naming, call):
     task(kind, **naming, protect=True)
     sandbox.traffic.inject("denied", call, times=None)
     assert "protected" not in task(kind, **naming).warned
-    assert "deleted even if it is protected" in task.converge(kind, **naming, state="absent").warned
+    assert task(kind, **naming)["protect"] is None
+    assert "it may be protected" in task.refused(kind, **naming, state="absent")
+    assert "protect is true" in task.refused(kind, **naming, state="absent", protect=True)
+    assert "protect is null" in task.refused(kind, **naming, state="absent", protect=None)
+    assert task.converge(kind, **naming, state="absent", protect=False)["plan"]["action"] == "delete"
+
+
+@pytest.mark.parametrize(
+    "tags", [{"converge-protect": "True"}, {"Converge-Protect": "TRUE"}, {"converge-protect": "yes"}]
+)
+def test_a_protect_tag_counts_in_any_spelling(task, sandbox, tags):
+    url = task("sqs_queue", name="q")["queue_url"]
+    sqs = client(sandbox, "sqs")
+    sqs.tag_queue(QueueUrl=url, Tags=tags)
+    assert task.converge("sqs_queue", name="q", tags={"a": "b"})["protect"] is True
+    assert "it is protected" in task.refused("sqs_queue", name="q", state="absent")
+    task.converge("sqs_queue", name="q", protect=False)
+    assert sqs.list_queue_tags(QueueUrl=url)["Tags"] == {"a": "b"}
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Web [converge-protect=true] see OPS-12",
+        "Web [converge-protect=true] [converge-stack=shop]\nsee OPS-12",
+        "[Converge-Protect=TRUE] Web",
+        "[converge-protect=true] [converge-protect=false]",
+    ],
+)
+def test_a_protect_mark_counts_anywhere_in_a_description(task, sandbox, description):
+    add(sandbox, "global/firewalls/f", allowed=[{"IPProtocol": "tcp"}], sourceTags=["a"], description=description)
+    assert task.converge("gce_firewall", name="f", priority=5)["protect"] is True
+    assert "it is protected" in task.refused("gce_firewall", name="f", state="absent")
+    task.converge("gce_firewall", name="f", protect=False)
+    assert "protect" not in sandbox.gce.read("global/firewalls/f").get("description", "").lower()
+
+
+def test_the_words_for_an_unknown_value_do_not_hide_a_protect_mark(task, sandbox):
+    description = f"{UNKNOWN} [converge-protect=true]"
+    add(sandbox, "global/firewalls/f", allowed=[{"IPProtocol": "tcp"}], sourceTags=["a"], description=description)
+    assert "it is protected" in task.refused("gce_firewall", name="f", state="absent")
+
+
+def test_a_result_reports_only_protection_that_is_stored(task):
+    assert task.converge("gce_network", name="n", auto_create_subnetworks=False, protect=True)["protect"] is False
 
 
 def test_a_dry_run_knows_the_owner_of_tags_that_it_does_not_know(task):
@@ -135,4 +179,4 @@ def test_labels_with_an_ignored_prefix_are_not_purged(task, sandbox):
     task("gce_address", name="ip", labels={"cost-centre": "7", "old": "x"})
     task.converge("stack", resources={"ip": address("ip", labels={})}, gcp={"ignore_label_prefixes": ["cost-"]})
     assert named(sandbox, "addresses", "ip")["labels"] == {"cost-centre": "7"}
-    assert "empty prefix" in task.refused("gce_address", name="ip", ignore_label_prefixes=[""])
+    assert "empty prefix" in task.refused("gce_address", name="ip", ignore_label_prefixes=["a", ""])

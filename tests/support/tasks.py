@@ -11,7 +11,7 @@ from ansible_collections.converge.cloud.plugins.module_utils._engine.errors impo
 from ansible_collections.converge.cloud.plugins.module_utils._engine.stop import Stop
 from ansible_collections.converge.cloud.plugins.module_utils._task.arguments import validate
 from ansible_collections.converge.cloud.plugins.module_utils._task.operation import Run
-from ansible_collections.converge.cloud.plugins.plugin_utils.plain import plain
+from ansible_collections.converge.cloud.plugins.plugin_utils.plain import plain, refuse_retyped_keys
 from tests.support.oracle import UNKNOWN, assert_foretold
 
 __all__ = ["UNKNOWN", "Result", "Tasks", "assert_foretold", "operation_of"]
@@ -50,7 +50,8 @@ class Tasks:
         shown = []
         seen = len(self.sandbox.traffic.calls)
         try:
-            params = validate(operation.options, plain(arguments))
+            refuse_retyped_keys(arguments)
+            params = validate(*operation.interpret(plain(arguments)))
         except InvalidInput as error:
             answer = {"changed": False, "failed": True, "msg": str(error)}
         else:

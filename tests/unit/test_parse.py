@@ -25,7 +25,7 @@ OPTIONS = (
         ({"peers": [" a", "b "]}, {"peers": ["a", "b"]}),
         ({"peers": [], "name": "web", "note": ""}, {"peers": [], "name": "web", "note": ""}),
         ({"rules": [{"port": 1}, {"port": None}]}, {"rules": [{"port": 1}, {}]}),
-        ({"tags": {1: 2, "a": None}}, {"tags": {"1": "2", "a": ""}}),
+        ({"tags": {"1": "2", "a": None}}, {"tags": {"1": "2", "a": ""}}),
         ({"name": f"a-{UNKNOWN}", "log": {"port": UNKNOWN}}, {"name": f"a-{UNKNOWN}", "log": {"port": UNKNOWN}}),
     ],
 )

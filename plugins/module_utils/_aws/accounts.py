@@ -6,10 +6,9 @@ import re
 from typing import Any
 
 from .._engine.errors import Refused
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, LIFTS_GUARD, PICKS_ANOTHER, Option
 from .._engine.parse import matching
 from .._engine.values import Params, is_unknown, listed
-from .._task.shapes import Restriction
 
 ROLE_ARN = r"arn:aws[a-z-]*:iam::[0-9]{12}:role/([!-~]+/)?[A-Za-z0-9_+=,.@-]{1,64}"
 
@@ -30,8 +29,6 @@ def _account_id(typed: Any) -> str:
 
 
 def _account_ids(typed: list[Any]) -> list[str]:
-    if not typed:
-        raise ValueError("is empty, so no account would be allowed; list the accounts, or leave the option out")
     return sorted({_account_id(one) for one in typed})
 
 
@@ -41,12 +38,21 @@ ROLE_OPTIONS = (
         "The role's ARN.",
         required=True,
         parse=matching(ROLE_ARN, "a role's ARN, such as arn:aws:iam::123456789012:role/deploy"),
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("external_id", "The external id, if the role's trust policy asks for one.", secret=True, parse=_external_id),
+    Option(
+        "external_id",
+        "The external id, if the role's trust policy asks for one.",
+        secret=True,
+        parse=_external_id,
+        numeric=True,
+        if_empty=HARMLESS,
+    ),
     Option(
         "session_name",
         "The role session name, which CloudTrail shows for each call. By default V(converge.cloud).",
         parse=matching(r"([A-Za-z0-9_+=,.@-]{2,64})?", "2 to 64 letters, digits or any of _+=,.@-"),
+        if_empty=HARMLESS,
     ),
     Option(
         "duration_seconds",
@@ -54,6 +60,7 @@ ROLE_OPTIONS = (
         maximum if the task's own credentials come from a role.""",
         type="int",
         limits=(900, 43200),
+        if_empty=HARMLESS,
     ),
 )
 ASSUME_ROLE = Option(
@@ -62,16 +69,18 @@ ASSUME_ROLE = Option(
     before they expire.""",
     type="dict",
     options=ROLE_OPTIONS,
+    if_empty=PICKS_ANOTHER,
 )
-ALLOWED_ACCOUNT_IDS = Restriction(
+ALLOWED_ACCOUNT_IDS = Option(
     "allowed_account_ids",
     """The AWS accounts that the task may use. In any other account it fails before it reads or writes anything, in
     check mode too.
 
-    With C(assume_role), the role's account is checked. Put each id in quotes. An empty list is an error.""",
+    With C(assume_role), the role's account is checked. Put each id in quotes.""",
     type="list",
     elements="raw",
     parse=_account_ids,
+    if_empty=LIFTS_GUARD,
 )
 
 

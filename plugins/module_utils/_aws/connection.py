@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from .._engine.cloud import Cloud, Connections
 from .._engine.errors import Busy, Interrupted, InvalidInput, Unauthenticated
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, PICKS_ANOTHER, Option
 from .._engine.parse import matching
 from .._engine.values import Params, digest, without_empty
 from .._task.network import CONNECT_TIMEOUT
@@ -36,6 +36,7 @@ OPTIONS = (
         and boto3's default credential chain.""",
         aliases=("aws_access_key_id", "aws_access_key"),
         env=("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "secret_key",
@@ -43,6 +44,7 @@ OPTIONS = (
         aliases=("aws_secret_access_key", "aws_secret_key"),
         env=("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
         secret=True,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "session_token",
@@ -50,12 +52,14 @@ OPTIONS = (
         aliases=("aws_session_token",),
         env=TOKEN_VARIABLES,
         secret=True,
+        if_empty=HARMLESS,
     ),
     Option(
         "profile",
         "A profile in the AWS configuration files. It cannot be combined with keys.",
         aliases=("aws_profile",),
         env=("AWS_PROFILE", "AWS_DEFAULT_PROFILE"),
+        if_empty=PICKS_ANOTHER,
     ),
     ASSUME_ROLE,
     ALLOWED_ACCOUNT_IDS,
@@ -65,23 +69,38 @@ OPTIONS = (
         global, so there it only selects the partition, such as GovCloud, and the default region of VPCs.""",
         aliases=("aws_region",),
         env=("AWS_REGION", "AWS_DEFAULT_REGION"),
-        parse=matching(r"[a-z0-9-]*", "a region such as eu-west-1"),
+        parse=matching(r"[a-z0-9-]+", "a region such as eu-west-1"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "endpoint_url",
         "A custom endpoint, used for every AWS service including STS. boto3 also reads E(AWS_ENDPOINT_URL).",
         aliases=("aws_endpoint_url",),
         env=("AWS_URL",),
-        parse=matching(r"(https?://\S+)?", "a URL that starts with https:// or http://"),
+        parse=matching(r"https?://\S+", "a URL that starts with https:// or http://"),
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("aws_ca_bundle", "A PEM file of CA certificates to trust.", type="path", env=("AWS_CA_BUNDLE",)),
-    Option("validate_certs", "Whether to verify the endpoint's TLS certificate.", type="bool", default=True),
-    Option("aws_config", "Settings for C(botocore.config.Config), such as C(proxies).", type="dict"),
+    Option(
+        "aws_ca_bundle",
+        "A PEM file of CA certificates to trust.",
+        type="path",
+        env=("AWS_CA_BUNDLE",),
+        if_empty=HARMLESS,
+    ),
+    Option(
+        "validate_certs",
+        "Whether to verify the endpoint's TLS certificate.",
+        type="bool",
+        default=True,
+        if_empty=HARMLESS,
+    ),
+    Option("aws_config", "Settings for C(botocore.config.Config), such as C(proxies).", type="dict", if_empty=HARMLESS),
     Option(
         "debug_botocore_endpoint_logs",
         "Whether a resource module lists its API calls under the result key C(resource_actions).",
         type="bool",
         env=("ANSIBLE_DEBUG_BOTOCORE_LOGS",),
+        if_empty=HARMLESS,
     ),
     IGNORE_TAG_PREFIXES,
 )
@@ -319,7 +338,6 @@ AWS = Cloud(
     credentials=CREDENTIALS,
     endpoint="endpoint_url",
     account_options=(ASSUME_ROLE.name, ALLOWED_ACCOUNT_IDS.name),
-    restrictions=(ALLOWED_ACCOUNT_IDS.name,),
     place="region",
     peer_groups=("ansible.builtin.aws", "amazon.aws.aws", "community.aws.aws"),
     connect=AwsConnection,

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from .._engine.compare import merge_unless
 from .._engine.errors import BrokenRule, Denied, PartlyDenied
-from .._engine.fields import Field, Option
+from .._engine.fields import HARMLESS, LIFTS_GUARD, Field, Option
 from .._engine.marks import InMapping
 from .._engine.parse import prefixes, text_values
 from .._engine.plan import Plan
@@ -30,23 +30,26 @@ IGNORE_TAG_PREFIXES = Option(
     type="list",
     elements="str",
     parse=prefixes,
+    if_empty=LIFTS_GUARD,
 )
 MARKS_IN_TAGS = InMapping("tags")
 TAGS = Field(
     "tags",
-    "Up to 50 tags. Numbers and booleans become strings. V({}) removes them all, unless O(purge_tags=false).",
+    "Up to 50 tags. V({}) removes them all, unless O(purge_tags=false).",
     type="dict",
     aliases=("resource_tags",),
     parse=_parse_tags,
     initial={},
     returns="All of the resource's tags, or null if permission to read them is denied.",
     merge=merge_unless("purge_tags", spared=RESERVED, ignore_option=IGNORE_TAG_PREFIXES.name),
+    if_empty=HARMLESS,
 )
 PURGE_TAGS = Option(
     "purge_tags",
     "Whether to remove the tags that O(tags) does not list. Tags that start with C(aws:) are never removed.",
     type="bool",
     default=True,
+    if_empty=LIFTS_GUARD,
 )
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar, cast
 
-from .fields import Option
+from .fields import HARMLESS, Option
 from .parse import parse
-from .values import Params, as_json, is_empty
+from .values import Params, as_json, is_empty, without_empty
 
 
 class Connection(Protocol):
@@ -38,8 +38,6 @@ class Cloud(Generic[C]):
     """The option that says where the credentials are sent."""
     account_options: tuple[str, ...] = ()
     """The other options that choose the account, such as a role. They cannot come from a `$ref`."""
-    restrictions: tuple[str, ...] = ()
-    """The options that limit a task. An empty one is kept for validation to refuse, and is not taken for left out."""
     place: str
     """The option that names a place to search for a stack's resources."""
     parts_of_place: tuple[str, ...] = ()
@@ -59,14 +57,12 @@ class Cloud(Generic[C]):
         return chosen
 
     def _is_given(self, option: Option, layer: Params) -> bool:
-        """An empty dict of settings, such as a role without an ARN, is a mistake that must not pass in silence."""
-        if option.name in self.restrictions:
-            return option.name in layer
-        return layer.get(option.name) is not None if option.options else not is_empty(layer.get(option.name))
+        """An empty value that is not harmless is kept, for validation to refuse."""
+        return option.name in layer and (option.if_empty is not HARMLESS or not is_empty(layer[option.name]))
 
     def settings(self, params: Params) -> Params:
         """The task's connection options, completed from the environment."""
-        environment = {option.name: _from_environment(option) for option in self.options}
+        environment = without_empty({option.name: _from_environment(option) for option in self.options})
         return parse(self.options, self.choose(params, environment))
 
 

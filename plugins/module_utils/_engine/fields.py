@@ -11,6 +11,32 @@ from .compare import Merge, as_is, replace_whole
 from .values import State, strings
 
 
+class IfEmpty(Enum):
+    """What it would mean for an option to be null, "", [] or {}, if it is not a restriction."""
+
+    PICKS_ANOTHER = auto()
+    """It chooses the resource, its place or the account, so an empty value is refused."""
+    LIFTS_GUARD = auto()
+    """It limits what the task may do, so an empty value is refused."""
+    HARMLESS = auto()
+    """Null counts as left out, and any other empty value clears it."""
+
+
+PICKS_ANOTHER, LIFTS_GUARD, HARMLESS = IfEmpty
+
+
+@dataclass(frozen=True)
+class Widens:
+    """The option restricts access. Without allow_widening, it cannot be empty where that opens something.
+
+    Each opening completes "which would", as in "apply the rule to every VM". A text is what any change to an empty
+    value opens. A function gives all that is open in a state, which may hold unknown values; what is open already
+    is not refused.
+    """
+
+    openings: str | Callable[[State], Iterable[str]]
+
+
 @dataclass(frozen=True)
 class Option:
     """An option of a module."""
@@ -18,6 +44,7 @@ class Option:
     name: str
     doc: str
     _keywords: KW_ONLY
+    if_empty: IfEmpty | Widens = HARMLESS
     type: str = "str"
     elements: str | None = None
     options: tuple[Option, ...] = ()
@@ -33,6 +60,8 @@ class Option:
     """Cleans the value as typed. Its ValueError completes the sentence that starts with the option's name."""
     verbatim: bool = False
     """Free text. Any other string loses the white space around it."""
+    numeric: bool = False
+    """Text that may also be given as a number, such as a port. For any other text, YAML's numbers are refused."""
     identity: bool = False
     """It is one of the options that identify the resource."""
     own_id: str = ""
@@ -40,6 +69,10 @@ class Option:
     secret: bool = False
     env: tuple[str, ...] = ()
     """The environment variables that a connection option falls back to."""
+
+    @property
+    def empty_value(self) -> Any:
+        return {"list": [], "dict": {}, "str": "", "raw": ""}.get(self.type)
 
 
 class OnChange(Enum):
@@ -75,6 +108,8 @@ class Field(Option):
     """The cloud's default."""
     kept_if_omitted: bool = False
     """The cloud assigns it, or others add to it, so that `omitted` never reports or resets it."""
+    if_reset: Widens | None = None
+    """What a reset opens, for a field whose default widens access although an empty value does not."""
     merge: Merge = replace_whole
     normalise: Callable[[Any], Any] = as_is
     """One readable spelling for all values that mean the same. Compared and shown, never sent."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from .fields import Option
+from .fields import HARMLESS, LIFTS_GUARD, Option
 
 
 class Lifecycle(StrEnum):
@@ -29,6 +29,7 @@ STATE = Option(
     "Whether the resource should exist. V(absent) needs only the options that identify it.",
     choices=("present", "absent"),
     default="present",
+    if_empty=LIFTS_GUARD,
 )
 LIFECYCLE = Option(
     "lifecycle",
@@ -45,9 +46,15 @@ LIFECYCLE = Option(
     V(ignore) skips the resource without an API call.""",
     choices=tuple(lifecycle.value for lifecycle in Lifecycle),
     default=Lifecycle.SYNC.value,
+    if_empty=LIFTS_GUARD,
 )
 WAIT_TIMEOUT = Option(
-    "wait_timeout", "Seconds allowed for all waiting and retrying.", type="int", default=300, limits=(0, 86400)
+    "wait_timeout",
+    "Seconds allowed for all waiting and retrying.",
+    type="int",
+    default=300,
+    limits=(0, 86400),
+    if_empty=HARMLESS,
 )
 CLOUD_RULES = Option(
     "cloud_rules",
@@ -59,18 +66,21 @@ CLOUD_RULES = Option(
     those for a field that is fixed at creation, an ambiguous name, or deleting something that is in use.""",
     choices=("enforce", "warn"),
     default="enforce",
+    if_empty=HARMLESS,
 )
 OMITTED = Option(
     "omitted",
     """What to do about a setting that the task leaves out and that differs from the cloud's default.
 
     V(keep) leaves it as it is. V(report) also warns, and lists it in C(plan.unmanaged). V(reset) sets it back to the
-    default, so that taking an option out of the playbook undoes it in the cloud.
+    default, so that taking an option out of the playbook undoes it in the cloud. A reset that widens access needs
+    O(allow_widening).
 
     It does not apply to the options that identify the resource, fields that are fixed at creation, values that the
     cloud assigns, or members that other tools add, such as a target pool's instances.""",
     choices=("keep", "report", "reset"),
     default="keep",
+    if_empty=HARMLESS,
 )
 PROTECT = Option(
     "protect",
@@ -78,8 +88,21 @@ PROTECT = Option(
 
     If the resource has tags, labels or a description that can be changed, the protection is stored there. It then also
     applies to tasks that do not set this option, until a run with O(protect=false) and O(state=present) removes it.
-    Other resources are protected only in tasks that set O(protect=true).""",
+    Other resources are protected only in tasks that set O(protect=true).
+
+    If permission to read the mark is denied, a deletion needs O(protect=false).""",
     type="bool",
+    if_empty=LIFTS_GUARD,
+)
+ALLOW_WIDENING = Option(
+    "allow_widening",
+    """Whether an empty value, or O(omitted=reset), may take a restriction away, such as a firewall rule's targets or
+    a policy with a denial. Without this the task is refused, since a variable can come out empty by mistake.
+
+    Access that the task spells out, such as V(0.0.0.0/0), does not need this option.""",
+    type="bool",
+    default=False,
+    if_empty=LIFTS_GUARD,
 )
 ALLOW_REPLACE = Option(
     "allow_replace",
@@ -89,4 +112,5 @@ ALLOW_REPLACE = Option(
     The new resource keeps the old one's other settings. If it cannot be created, the old one is restored.""",
     type="bool",
     default=False,
+    if_empty=HARMLESS,
 )

@@ -15,7 +15,10 @@ from .values import State, is_unknown
 
 OWNER_KEY = "converge-stack"
 PROTECT_KEY = "converge-protect"
-KEYS = (PROTECT_KEY, OWNER_KEY)
+
+
+def is_mark(key: str) -> bool:
+    return key == OWNER_KEY or key.lower() == PROTECT_KEY
 
 
 class Marks(NamedTuple):
@@ -24,7 +27,9 @@ class Marks(NamedTuple):
 
     @classmethod
     def from_pairs(cls, pairs: dict[str, str]) -> Marks:
-        return cls(pairs.get(OWNER_KEY) or None, pairs.get(PROTECT_KEY) == "true")
+        """People also set the protect mark by hand. However they spell it, only `false` leaves it without effect."""
+        protect = any(key.lower() == PROTECT_KEY and text.strip().lower() != "false" for key, text in pairs.items())
+        return cls(pairs.get(OWNER_KEY) or None, protect)
 
     def as_pairs(self) -> dict[str, str]:
         """The owner comes last, since a description ends with it."""
@@ -60,8 +65,8 @@ class InMapping(Carrier):
     """Tags or labels: `converge-stack: shop`."""
 
     def split(self, value: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
-        own = {key: text for key, text in value.items() if key not in KEYS}
-        return own, {key: value[key] for key in KEYS if key in value}
+        own = {key: text for key, text in value.items() if not is_mark(key)}
+        return own, {key: value[key] for key in sorted(value) if key not in own}
 
     def join(self, own: dict[str, str] | None, pairs: dict[str, str]) -> dict[str, str]:
         return (own or {}) | pairs
@@ -71,26 +76,32 @@ class InList(Carrier):
     """Tags that are plain texts: `converge-stack=shop`."""
 
     def split(self, value: list[str]) -> tuple[list[str], dict[str, str]]:
-        prefixes = tuple(f"{key}=" for key in KEYS)
+        marks = [tag for tag in value if "=" in tag and is_mark(tag.partition("=")[0])]
         pairs: dict[str, str] = {}
-        for key, _equals, text in sorted(tag.partition("=") for tag in value if tag.startswith(prefixes)):
+        for key, _equals, text in sorted(tag.partition("=") for tag in marks):
             # A resource that two stacks have marked is neither's, since no stack has a comma in its name.
             pairs[key] = f"{pairs[key]},{text}" if pairs.get(key, text) != text else text
-        return [tag for tag in value if not tag.startswith(prefixes)], pairs
+        return [tag for tag in value if tag not in marks], pairs
 
     def join(self, own: list[str] | None, pairs: dict[str, str]) -> list[str]:
         return [*(own or []), *(f"{key}={text}" for key, texts in pairs.items() for text in texts.split(","))]
 
 
 class InText(Carrier):
-    """The end of a description: `Web servers [converge-protect=true] [converge-stack=shop]`."""
+    """The end of a description: `Web servers [converge-protect=true] [converge-stack=shop]`.
 
-    LAST_MARK = re.compile(rf" ?\[({'|'.join(KEYS)})=([a-z0-9-]+)\]\Z")
+    The protect mark also counts after someone has added text behind it.
+    """
+
+    PROTECT_MARK = re.compile(rf" ?\[({PROTECT_KEY})=([a-z0-9-]+)\]", re.IGNORECASE)
+    OWNER_MARK = re.compile(rf" ?\[({OWNER_KEY})=([a-z0-9-]+)\]\Z")
 
     def split(self, value: str) -> tuple[str, dict[str, str]]:
         pairs: dict[str, str] = {}
-        while (last := self.LAST_MARK.search(value)) and last[1] not in pairs:
-            value, pairs = value[: last.start()], {last[1]: last[2]} | pairs
+        for mark in (self.PROTECT_MARK, self.OWNER_MARK):
+            # Of a mark that is repeated, the one that protects comes last.
+            pairs |= sorted(mark.findall(value), key=lambda pair: pair[1].lower() != "false")
+            value = mark.sub("", value)
         return value, pairs
 
     def join(self, own: str | None, pairs: dict[str, str]) -> str:
@@ -101,4 +112,7 @@ def marks_in(state: State, carrier: Carrier | None) -> Marks:
     """A state has `owner` itself if the mark is its parent's, or if its carrier is known only after apply."""
     if carrier and carrier.can_split(state.get(carrier.field)):
         return Marks.from_pairs(carrier.pairs_in(state))
-    return Marks(state.get("owner"), bool(state.get("protect")))
+    # A live description can hold the very words that stand for an unknown value.
+    text = state.get(carrier.field) if isinstance(carrier, InText) else None
+    is_marked = bool(carrier and text and Marks.from_pairs(carrier.split(text)[1]).protect)
+    return Marks(state.get("owner"), is_marked or bool(state.get("protect")))

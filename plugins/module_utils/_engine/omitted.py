@@ -21,10 +21,10 @@ def plan_existing(resource: Resource[Any, Any], view: View, actual: State, desir
     # Whether a field is fixed can depend on the values.
     if fixed := {one.field for one in reset.changes if one.needs is not OnChange.UPDATE and one not in kept.changes}:
         reset = plan(resource.fields(), actual, desired | {key: resets[key] for key in resets.keys() - fixed})
+    further = tuple(change for change in reset.changes if change not in kept.changes)
     if mode == "reset":
-        return reset
-    unmanaged = [change for change in reset.changes if change not in kept.changes and not holds_unknown(change.before)]
-    return replace(kept, unmanaged=tuple(unmanaged))
+        return replace(reset, resets=further)
+    return replace(kept, unmanaged=tuple(change for change in further if not holds_unknown(change.before)))
 
 
 def warn_of_unmanaged(resource: Resource[Any, Any], found: Plan) -> None:

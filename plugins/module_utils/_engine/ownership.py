@@ -23,7 +23,7 @@ def check_carrier(resource: Resource[Any, Any], actual: dict[str, Any] | None) -
             f"{carrier.field} cannot contain {', '.join(given)}, which this collection sets itself",
             advice="Set name on the stack, or protect on the task, instead.",
         )
-    depends_on_marks = resource.activity.context.owner or "protect" in resource.params
+    depends_on_marks = resource.activity.context.owner or ("protect" in resource.params and not resource.absent)
     if depends_on_marks and resource.lifecycle.writes and actual and actual[carrier.field] is None:
         raise Denied(f"permission to read its {carrier.field} was denied, so its owner and protection are unknown")
 
@@ -80,7 +80,7 @@ def refuse_if_guarded(resource: Resource[Any, Any], found: Plan) -> None:
     _refuse_other_stack(resource, marks.owner)
     if found.action in (Action.DELETE, Action.REPLACE):
         _refuse_if_protected(resource, marks, "delete it" if found.action is Action.DELETE else "replace it")
-        _warn_if_protection_is_unread(resource, found)
+        _refuse_if_protection_is_unread(resource, found)
     if (carrier := resource.carrier) and found.mark_changes and not is_unknown(value := found.after[carrier.field]):
         limits = _field_of(resource, carrier).limits
         if limits and isinstance(value, str) and len(value) > limits[1]:
@@ -117,11 +117,11 @@ def _refuse_other_stack(resource: Resource[Any, Any], owner: str | None) -> None
         )
 
 
-def _warn_if_protection_is_unread(resource: Resource[Any, Any], found: Plan) -> None:
-    """Not a refusal, since deleting takes no permission to read tags, and playbooks rely on that."""
-    if (carrier := resource.carrier) and found.before[carrier.field] is None:
-        resource.activity.warn(
-            f"it is deleted even if it is protected, since permission to read its {carrier.field} was denied."
+def _refuse_if_protection_is_unread(resource: Resource[Any, Any], found: Plan) -> None:
+    if (carrier := resource.carrier) and found.before[carrier.field] is None and "protect" not in resource.params:
+        raise Refused(
+            f"it may be protected: permission to read its {carrier.field} was denied",
+            advice=f"Grant that permission, or set protect: false to {found.action} it whether or not it is protected.",
         )
 
 

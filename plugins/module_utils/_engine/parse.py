@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import BrokenRule, InvalidInput
 from .fields import Field, Option
-from .values import UNKNOWN, Params, is_empty, is_unknown
+from .values import UNKNOWN, Params, is_empty, is_unknown, strip
 
 OnBrokenRule = Callable[[BrokenRule], None] | None
 
@@ -63,7 +63,7 @@ def _parse(option: Option, value: Any, path: str, on_broken_rule: OnBrokenRule) 
     if is_unknown(value) and not (option.type == "raw" and value.lstrip("\ufeff \t\r\n").startswith("{")):
         return value  # Of all such values, only JSON text has parts that can still be checked.
     if not option.verbatim:
-        value = [_strip(item) for item in value] if isinstance(value, list) else _strip(value)
+        value = [strip(item) for item in value] if isinstance(value, list) else strip(value)
     if option.limits and (option.limits[0] or not is_empty(value)):
         through(partial(_check_limits, *option.limits), value)
     if option.options and isinstance(value, list):
@@ -73,10 +73,6 @@ def _parse(option: Option, value: Any, path: str, on_broken_rule: OnBrokenRule) 
     elif option.options:
         value = parse(option.options, value, f"{path}.", on_broken_rule)
     return through(option.parse, value)
-
-
-def _strip(value: Any) -> Any:
-    return value.lstrip("\ufeff").strip() if isinstance(value, str) else value
 
 
 def _check_limits(least: int, most: int, value: Any) -> None:
@@ -112,8 +108,17 @@ def prefixes(given: list[str]) -> list[str]:
 
 
 def text_values(mapping: dict[Any, Any]) -> dict[str, str]:
-    """For tags and labels, whose values YAML may have read as numbers, booleans or null."""
+    """For tags and labels. A null value is empty text."""
     for key, value in mapping.items():
         if isinstance(value, dict | list):
             raise ValueError(f"must have text as values, but {key!r} is a {type(value).__name__}")
-    return {str(key): "" if value is None else str(value) for key, value in mapping.items()}
+        if isinstance(value, bool | int | float):
+            raise ValueError(f"must have text as values, but {key!r} is {retyped_by_yaml(value)}")
+    return {key: value or "" for key, value in mapping.items()}
+
+
+def retyped_by_yaml(value: Any) -> str:
+    """For a number or a boolean that stands where text belongs, so that what was typed is no longer known."""
+    if isinstance(value, bool):
+        return f"{str(value).lower()}: quote it, since YAML reads yes, no, on and off as booleans"
+    return "a number: quote it, since YAML reads 010 as 8, 1.10 as 1.1 and 1:30 as 90"

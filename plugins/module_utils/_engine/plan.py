@@ -47,6 +47,8 @@ class Plan:
     marked_field: str = ""
     unmanaged: tuple[Change, ...] = ()
     """Under `omitted: report`, the further changes that `omitted: reset` would make."""
+    resets: tuple[Change, ...] = ()
+    """Under `omitted: reset`, those of `changes` that the task's own options do not ask for."""
 
     @property
     def own_changes(self) -> tuple[Change, ...]:

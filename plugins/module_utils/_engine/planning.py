@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from .empty_values import refuse_empty_values
 from .errors import ConvergeError, Denied, Refused, as_converge_error
 from .fields import OnChange
 from .footprint import Effect, Footprint, Hold, Key
@@ -22,7 +23,7 @@ from .ownership import (
 )
 from .plan import Action, Plan, plan
 from .resource import Resource
-from .values import UNKNOWN, State, with_source
+from .values import UNKNOWN, State, listed, with_source
 from .view import View
 
 SECONDS_TO_FIND_WHAT_IS_NEW = 3
@@ -69,6 +70,8 @@ def plan_resource(resource: Resource[Any, Any], view: View) -> Outcome:
         outcome = replace(outcome, status=status, plan=found, state=found.before or None)
         if resource.findable and (named := resource.identify(attempt, found.before or found.after)):
             outcome = replace(outcome, key=named.key)
+        _refuse_two_spellings(resource, found)
+        refuse_empty_values(resource, found)
         warn_of_unmanaged(resource, found)
         warn_if_another_stack_keeps_it(resource, found)
         if found.action is Action.NONE:
@@ -172,6 +175,14 @@ def _with_neighbours(resource: Resource[Any, Any], view: View, outcome: Outcome)
     users = [user.within(account) for user in resource.users(live, outcome.plan.before)]
     users = earlier.users(names, users) if earlier else users
     return replace(outcome, holders=holders, users=tuple(user for user in users if not resource.takes_along(user)))
+
+
+def _refuse_two_spellings(resource: Resource[Any, Any], found: Plan) -> None:
+    """After the task's own write, neither spelling is out of date through any fault of the user's."""
+    if resource.slips.two_spellings and not (resource.absent or resource.activity.wrote):
+        result = resource.describe(found.before) if found.before else {}
+        if faults := [one.fault for one in resource.slips.two_spellings if not one.is_an_edit_of(result)]:
+            raise Refused(listed(faults, separator="; "))
 
 
 def _report_differences(resource: Resource[Any, Any], found: Plan) -> None:

@@ -16,10 +16,11 @@ from .counterpart import Counterpart
 from .errors import BrokenRule, Refused
 from .fields import Field, OnChange, Option, Output, fields_among
 from .footprint import Effect, Footprint, Hold, Key, Share
-from .lifecycle import CLOUD_RULES, LIFECYCLE, OMITTED, PROTECT, STATE, WAIT_TIMEOUT, Lifecycle
+from .lifecycle import ALLOW_WIDENING, CLOUD_RULES, LIFECYCLE, OMITTED, PROTECT, STATE, WAIT_TIMEOUT, Lifecycle
 from .marks import Carrier, Marks, marks_in
 from .parse import parse
 from .plan import Action, Change, Plan
+from .slips import NO_SLIPS, SLIPS, Slips
 from .values import Params, State, as_json, has_source, holds_unknown
 from .view import View
 
@@ -27,7 +28,7 @@ F = TypeVar("F")
 
 MARK_OUTPUTS = (
     Output("owner", "The name of the stack that it belongs to, or null."),
-    Output("protect", "Whether it is protected from deletion and replacement.", type="bool"),
+    Output("protect", "Whether a mark in the cloud protects it. Null if that could not be read.", type="bool"),
 )
 
 
@@ -99,7 +100,15 @@ class Resource(Adapter[C], Generic[C, F]):
     outputs: ClassVar[tuple[Output, ...]]
     extra_results: ClassVar[tuple[Output, ...]] = ()
     """The keys that `result` adds, which are no part of a state."""
-    common_options: ClassVar[tuple[Option, ...]] = (STATE, LIFECYCLE, WAIT_TIMEOUT, CLOUD_RULES, OMITTED, PROTECT)
+    common_options: ClassVar[tuple[Option, ...]] = (
+        STATE,
+        LIFECYCLE,
+        WAIT_TIMEOUT,
+        CLOUD_RULES,
+        OMITTED,
+        PROTECT,
+        ALLOW_WIDENING,
+    )
     identity_keys: ClassVar[tuple[str, ...]] = ("name",)
     """The result keys that follow from the options that identify it, so that a `$ref` to them makes no cycle."""
     other_names_of_states: ClassVar[dict[str, str]] = {}
@@ -129,6 +138,9 @@ class Resource(Adapter[C], Generic[C, F]):
     def __init__(self, params: Params, activity: Activity) -> None:
         self.absent = params["state"] == "absent"
         self.lifecycle = Lifecycle(params["lifecycle"])
+        self.slips: Slips = params.get(SLIPS, NO_SLIPS)
+        if params.get("allow_widening") is True:
+            params = params | self.slips.nulls_as_empty()
         unneeded = {field.name for field in self.fields() if self.absent and not field.identity}
         super().__init__({name: value for name, value in params.items() if name not in unneeded}, activity)
         self.name = self.name_in(self.params)
@@ -385,13 +397,12 @@ class Resource(Adapter[C], Generic[C, F]):
         own = cls.without_marks(state)
         described = {field.name: own.get(field.name) for field in cls.fields()}
         described |= {output.name: own.get(output.same_as or output.name) for output in cls.outputs}
-        return described | cls.marks_in(state)._asdict()
+        is_unread = cls.carrier and state.get(cls.carrier.field) is None
+        return described | cls.marks_in(state)._asdict() | ({"protect": None} if is_unread else {})
 
     def result(self, identity: State, state: State | None, deleted: State) -> dict[str, Any]:
         """`deleted` is the old state if the task deletes the resource, and otherwise empty."""
-        if state is None:
-            return identity
-        return self.describe(identity | state) | ({"protect": True} if self.params.get("protect") else {})
+        return identity if state is None else self.describe(identity | state)
 
 
 class Listing(Adapter[C]):

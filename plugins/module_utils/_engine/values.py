@@ -99,6 +99,11 @@ def is_empty(value: Any) -> bool:
     return value in (None, "", [], {})
 
 
+def strip(value: Any) -> Any:
+    """Text without the white space around it or a byte-order mark. Any other value stays as it is."""
+    return value.lstrip("\ufeff").strip() if isinstance(value, str) else value
+
+
 def without_empty(mapping: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if not is_empty(value)}
 
@@ -112,7 +117,7 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], separator: str = ", ") -> str:
     """For messages, which stay short however many names there are."""
     more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
-    return ", ".join(names[:MAX_LISTED]) + more
+    return separator.join(names[:MAX_LISTED]) + more

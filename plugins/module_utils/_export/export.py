@@ -10,7 +10,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from .._engine.activity import Context
 from .._engine.errors import InvalidInput, Refused, Stopped
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, Option
 from .._engine.parse import matching, parse
 from .._engine.reconcile import refuse_unknown
 from .._engine.resource import Adapter
@@ -48,6 +48,7 @@ class Export(Operation):
             defaults.""",
             choices=("terraform", "cloudformation", "stack"),
             default="terraform",
+            if_empty=HARMLESS,
         ),
         Option(
             "dest",
@@ -56,6 +57,7 @@ class Export(Operation):
             On the controller, a relative path starts at the playbook's folder.""",
             type="path",
             parse=matching(r"[^\x00]+", "the path of a file"),
+            if_empty=HARMLESS,
         ),
         Option(
             "lookup",
@@ -65,6 +67,7 @@ class Export(Operation):
             C(exists_*) lifecycle. It refuses a hosted zone, since applying the file could create a second one.""",
             type="bool",
             default=True,
+            if_empty=HARMLESS,
         ),
         Option(
             "import_existing",
@@ -73,6 +76,7 @@ class Export(Operation):
             O(discover) implies it.""",
             type="bool",
             default=False,
+            if_empty=HARMLESS,
         ),
         *CONNECTIONS,
     )

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._engine.cloud import Cloud
 from .._engine.errors import Busy, Interrupted, Unauthenticated, Unreachable
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, LIFTS_GUARD, PICKS_ANOTHER, Option
 from .._engine.parse import matching
 from .._engine.values import Json, Params
 from .._task.network import new_session
@@ -31,16 +31,24 @@ def _region(text: str) -> str:
     name = text.rpartition("/regions/")[2]  # google.cloud's results have the region as a link.
     if zone := re.fullmatch(r"([a-z]+-[a-z]+\d+)-[a-z]", name):
         raise ValueError(f"must be a region such as {zone[1]}, not the zone {name}")
-    return matching(f"({NAME})?", "a region such as europe-west1, or global")(name)
+    return matching(NAME, "a region such as europe-west1, or global")(name)
 
 
 OPTIONS = (
-    Option("project", "The project's id or number.", env=("GCP_PROJECT",), parse=project_name),
+    Option(
+        "project",
+        "The project's id or number.",
+        env=("GCP_PROJECT",),
+        parse=project_name,
+        if_empty=PICKS_ANOTHER,
+        numeric=True,
+    ),
     Option(
         "region",
         "The region, or V(global) for a global resource. Modules whose resources are always global ignore it.",
         env=("GCP_REGION",),
         parse=_region,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "auth_kind",
@@ -52,12 +60,14 @@ OPTIONS = (
         environment.""",
         choices=KINDS,
         env=("GCP_AUTH_KIND",),
+        if_empty=HARMLESS,
     ),
     Option(
         "service_account_file",
         "A service account's JSON key file. It takes precedence over C(service_account_contents).",
         type="path",
         env=("GCP_SERVICE_ACCOUNT_FILE",),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "service_account_contents",
@@ -65,21 +75,24 @@ OPTIONS = (
         type="jsonarg",
         env=("GCP_SERVICE_ACCOUNT_CONTENTS",),
         secret=True,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "service_account_email",
         "Which of the machine's service accounts to use, if not its default one.",
         env=("GCP_SERVICE_ACCOUNT_EMAIL",),
-        parse=matching(r"(default|[\w.+-]+@[\w.-]+)?", "an e-mail address"),
+        parse=matching(r"default|[\w.+-]+@[\w.-]+", "an e-mail address"),
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("access_token", "An OAuth 2 access token.", env=("GCP_ACCESS_TOKEN",), secret=True),
+    Option("access_token", "An OAuth 2 access token.", env=("GCP_ACCESS_TOKEN",), secret=True, if_empty=PICKS_ANOTHER),
     Option(
         "impersonate_service_account",
         """The e-mail address of a service account to act as, in dry runs too. Its tokens are renewed as needed.
 
         The task's credentials need C(roles/iam.serviceAccountTokenCreator) on that account.""",
         env=("GCP_IMPERSONATE_SERVICE_ACCOUNT",),
-        parse=matching(r"([A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+)?", "the e-mail address of one service account"),
+        parse=matching(r"[A-Za-z0-9_.+-]+@[A-Za-z0-9.-]+", "the e-mail address of one service account"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "scopes",
@@ -87,25 +100,29 @@ OPTIONS = (
         type="list",
         elements="str",
         env=("GCP_SCOPES",),
+        if_empty=LIFTS_GUARD,
     ),
     Option(
         "env_type",
         "A word to add to the user agent. AWX sets it.",
         env=("GCP_ENV_TYPE",),
         parse=matching(r"[ -~]*", "ASCII text"),
+        if_empty=HARMLESS,
     ),
     Option(
         "endpoint_url",
         f"An endpoint to use instead of C({ENDPOINT}), such as a Private Service Connect one.",
         env=("GCP_ENDPOINT_URL",),
-        parse=matching(r"(https?://[^\s?#]+/compute/v1/?)?", "an https:// or http:// URL that ends in /compute/v1/"),
+        parse=matching(r"https?://[^\s?#]+/compute/v1/?", "an https:// or http:// URL that ends in /compute/v1/"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "iam_credentials_url",
         """The endpoint for C(impersonate_service_account) to use instead of
         C(https://iamcredentials.googleapis.com/v1/), such as a Private Service Connect one.""",
         env=("GCP_IAM_CREDENTIALS_URL",),
-        parse=matching(r"(https?://[^\s?#]+/v1/?)?", "an https:// or http:// URL that ends in /v1/"),
+        parse=matching(r"https?://[^\s?#]+/v1/?", "an https:// or http:// URL that ends in /v1/"),
+        if_empty=PICKS_ANOTHER,
     ),
     IGNORE_LABEL_PREFIXES,
 )

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._engine.compare import as_is, as_set
 from .._engine.counterpart import Counterpart, same_names
-from .._engine.fields import Field, OnChange, Option, Output, Refers, fields_among
+from .._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Refers, fields_among
 from .._engine.parse import BeyondRule, matching
 from .._engine.values import Params, State, is_unknown, without_empty
 from .links import each, reference, resource_name, shortened
@@ -17,8 +17,12 @@ from .spelling import api_name, as_stored_float
 
 Fixed = partial(Field, on_change=OnChange.REPLACE)
 
-NAME_OPTION = Option("name", "The resource's name.", required=True, identity=True, parse=resource_name)
-DESCRIPTION = Fixed("description", 'Free text. V("") clears it.', verbatim=True, limits=(0, 2048), initial="")
+NAME_OPTION = Option(
+    "name", "The resource's name.", required=True, identity=True, parse=resource_name, if_empty=PICKS_ANOTHER
+)
+DESCRIPTION = Fixed(
+    "description", 'Free text. V("") clears it.', verbatim=True, limits=(0, 2048), initial="", if_empty=HARMLESS
+)
 EDITABLE_DESCRIPTION = replace(DESCRIPTION, on_change=OnChange.UPDATE)
 PERMANENT_DESCRIPTION = replace(DESCRIPTION, doc="Free text.", on_change=OnChange.REFUSE)
 COMMON_OUTPUTS = (
@@ -101,10 +105,11 @@ def log_config(doc: str, *details: Field, tidy: Callable[[State], State] = as_is
     return settings(
         "log_config",
         f"{doc} V({{}}) turns logging off.",
-        flag("enable", f"Whether to log.{implied}"),
+        flag("enable", f"Whether to log.{implied}", if_empty=HARMLESS),
         *details,
         tidy=lambda config: tidy(config) if config["enable"] else {"enable": False},
         parse=lambda given: {"enable": bool(given)} | given,
+        if_empty=HARMLESS,
     )
 
 

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from .._engine.compare import merge_unless
-from .._engine.fields import Field, Option
+from .._engine.fields import HARMLESS, LIFTS_GUARD, Field, Option
 from .._engine.marks import InMapping
 from .._engine.parse import BeyondRule, prefixes, text_values
 from .._engine.values import holds_unknown
@@ -15,10 +15,7 @@ MAX_LABELS = 64
 
 
 def _parse_labels(given: dict[Any, Any]) -> dict[str, str]:
-    # YAML's true would otherwise become "True", and labels must be lower case.
-    labels = text_values(
-        {key: str(value).lower() if isinstance(value, bool) else value for key, value in given.items()}
-    )
+    labels = text_values(given)
     for key, value in labels.items():
         is_valid = re.fullmatch(r"[^\W\d_][\w-]{0,62}", key) and re.fullmatch(r"[\w-]{0,63}", value)
         if not holds_unknown([key, value]) and not (is_valid and key + value == (key + value).lower()):
@@ -36,21 +33,24 @@ IGNORE_LABEL_PREFIXES = Option(
     type="list",
     elements="str",
     parse=prefixes,
+    if_empty=LIFTS_GUARD,
 )
 LABELS = Field(
     "labels",
-    "The labels. Numbers and booleans become text. V({}) removes them all, unless O(purge_labels=false).",
+    "The labels. V({}) removes them all, unless O(purge_labels=false).",
     type="dict",
     limits=(0, MAX_LABELS),
     parse=_parse_labels,
     initial={},
     merge=merge_unless("purge_labels", spared="goog-", ignore_option=IGNORE_LABEL_PREFIXES.name),
+    if_empty=HARMLESS,
 )
 PURGE_LABELS = Option(
     "purge_labels",
     "Whether to remove the labels that O(labels) does not list. Those that start with C(goog-) always stay.",
     type="bool",
     default=True,
+    if_empty=LIFTS_GUARD,
 )
 MARKS_IN_LABELS = InMapping("labels")
 LABEL_OPTIONS = (LABELS, PURGE_LABELS)

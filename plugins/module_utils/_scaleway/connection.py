@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._engine.cloud import Cloud
 from .._engine.errors import InvalidInput, Unauthenticated
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, PICKS_ANOTHER, Option
 from .._engine.parse import matching
 from .._engine.values import Params
 from .profiles import default_path, read_profile
@@ -23,7 +23,12 @@ def _secret_key(text: str) -> str:
 
 
 OPTIONS = (
-    Option("access_key", "The access key. Optional, as the API takes only the secret key.", env=("SCW_ACCESS_KEY",)),
+    Option(
+        "access_key",
+        "The access key. Optional, as the API takes only the secret key.",
+        env=("SCW_ACCESS_KEY",),
+        if_empty=HARMLESS,
+    ),
     Option(
         "secret_key",
         """The secret key.
@@ -34,6 +39,7 @@ OPTIONS = (
         env=("SCW_SECRET_KEY",),
         secret=True,
         parse=_secret_key,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "profile",
@@ -41,6 +47,7 @@ OPTIONS = (
 
         If the task names a profile, keys in the environment are ignored. An unknown profile is an error.""",
         env=("SCW_PROFILE",),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "config_file",
@@ -48,6 +55,7 @@ OPTIONS = (
         under E(XDG_CONFIG_HOME) or C(~/.config). If the task names a file, its settings override the environment's.""",
         type="path",
         env=("SCW_CONFIG_PATH",),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "zone",
@@ -56,27 +64,42 @@ OPTIONS = (
         An id written as C(zone/id) overrides the variable and the profile, and must agree with this option.""",
         env=("SCW_DEFAULT_ZONE",),
         parse=matching(f"({ZONE})?", "a zone such as fr-par-1"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "project_id",
         "The project in which load balancers are created, listed and looked up by name.",
         env=("SCW_DEFAULT_PROJECT_ID",),
         parse=matching(f"({UUID})?", "a UUID"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "organization_id",
         "The organization in which load balancers are listed and looked up by name.",
         env=("SCW_DEFAULT_ORGANIZATION_ID",),
         parse=matching(f"({UUID})?", "a UUID"),
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "api_url",
         "The API endpoint, if it is not Scaleway's own.",
         env=("SCW_API_URL",),
         parse=matching(r"(https?://[^\s?#]+)?", "a URL that starts with https:// or http://"),
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("api_allow_insecure", "Whether to skip verifying the TLS certificate.", type="bool", default=False),
-    Option("user_agent", "Replaces the SDK's C(User-Agent) header.", parse=matching("[ -~]*", "one line of ASCII")),
+    Option(
+        "api_allow_insecure",
+        "Whether to skip verifying the TLS certificate.",
+        type="bool",
+        default=False,
+        if_empty=HARMLESS,
+    ),
+    Option(
+        "user_agent",
+        "Replaces the SDK's C(User-Agent) header.",
+        parse=matching("[ -~]*", "one line of ASCII"),
+        if_empty=HARMLESS,
+    ),
 )
 ACCOUNT = ("project_id", "organization_id")
 

@@ -15,7 +15,7 @@ from .._engine.ownership import refuse_unless_owned
 from .._engine.plan import Action
 from .._engine.reconcile import reconcile
 from .._engine.values import holds_unknown
-from .._task.arguments import validate
+from .._task.arguments import validate_for
 from .entries import Entry
 from .outage import OutageWatch
 from .planning import Planned, Planner
@@ -95,7 +95,7 @@ class Applier:
         if planned.outcome.action is Action.NONE and (entry.absent or is_current):
             return planned.outcome
         planned.outcome.activity.check_stop()
-        params = validate(entry.kind.all_options(), arguments)
+        params = validate_for(entry.kind, arguments)
         is_stray, owner = entry.id in self._planner.entries.stray_ids, self._planner.context.owner
         guards: list[Approve] = [partial(refuse_unless_owned, owner)] if is_stray and owner else []
         guards += [partial(refuse_unreviewed, planned.outcome)] if self._only_as_planned else []

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from .._engine.errors import InvalidInput
-from .._engine.fields import Option
+from .._engine.fields import HARMLESS, PICKS_ANOTHER, Option
 from .._engine.lifecycle import Lifecycle
 from .._engine.resource import Adapter, Resource
 from .._engine.values import Params
@@ -35,6 +35,7 @@ RESOURCES = Option(
     type="dict",
     required=True,
     limits=(0, MAX_ENTRIES),
+    if_empty=HARMLESS,
 )
 CONNECTIONS = tuple(
     Option(
@@ -42,6 +43,7 @@ CONNECTIONS = tuple(
         f"The connection options of these entries. They default to those of C(group/converge.cloud.{cloud.name}).",
         type="dict",
         options=cloud.options,
+        if_empty=PICKS_ANOTHER,
     )
     for cloud in CLOUDS
 )
@@ -136,15 +138,20 @@ def _entry(entry_id: str, body: Any, params: Params) -> Entry:
         raise InvalidInput(
             f"{referring[0]} cannot contain a {KEY}, since it chooses the account that the entry runs in"
         )
-    lifecycle = given.get("lifecycle") or params.get("lifecycle") or Lifecycle.SYNC.value
+    lifecycle = given.get("lifecycle", params.get("lifecycle", Lifecycle.SYNC.value))
     inherited_state = "present" if lifecycle in SHARED else params.get("state", "present")
-    state = given.get("state") or named.get("state") or inherited_state
-    connection = {name: value for name, value in params.get(cloud.name, {}).items() if named.get(name) is None}
-    stated = {name: value for name, value in given.items() if value is not None}
+    state = given.get("state") or named.get("state", inherited_state)
     # A resource that someone else manages is compared only with the entry's own options.
-    inherited = ("wait_timeout",) if lifecycle in SHARED else ("wait_timeout", "omitted", "protect")
-    defaults = {name: params[name] for name in inherited if name in params}
-    arguments = connection | defaults | stated | {"state": state, "lifecycle": lifecycle}
+    inherited = ("wait_timeout",) if lifecycle in SHARED else ("wait_timeout", "omitted", "protect", "allow_widening")
+    defaults = params.get(cloud.name, {}) | {name: params[name] for name in inherited if name in params}
+    # A null that is not harmless stays, for validation to refuse.
+    harmless = {option.name for option in (*kind.common_options, *cloud.options) if option.if_empty is HARMLESS}
+    arguments = given | {
+        name: value
+        for name, value in defaults.items()
+        if name not in named or (named[name] is None and name in harmless)
+    }
+    arguments |= {"state": state, "lifecycle": lifecycle}
     depends_on = body.get("depends_on") or []
     depends_on = depends_on if isinstance(depends_on, list) else [depends_on]
     return Entry(entry_id, kind, arguments, tuple(references_in(given)), tuple(map(str, depends_on)))

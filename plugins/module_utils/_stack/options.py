@@ -5,24 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._engine.errors import InvalidInput
-from .._engine.fields import Option
-from .._engine.lifecycle import LIFECYCLE, OMITTED, PROTECT, STATE, WAIT_TIMEOUT
+from .._engine.fields import HARMLESS, LIFTS_GUARD, Option
+from .._engine.lifecycle import ALLOW_WIDENING, LIFECYCLE, OMITTED, PROTECT, STATE, WAIT_TIMEOUT
 from .._engine.parse import matching
 from .._engine.values import Params, holds_unknown, listed
 from .._kinds import CLOUDS
 from .entries import CONNECTIONS, MAX_ENTRIES, RESOURCES
-
-
-def _plan_id(text: str) -> str:
-    if not text:
-        raise ValueError("must be the plan_id of a reviewed dry run, but is empty")
-    return text
-
-
-def _targets(ids: list[str]) -> list[str]:
-    if not ids:
-        raise ValueError("must name at least one entry; leave it out to write them all")
-    return ids
 
 
 def _places(names: list[str]) -> list[str]:
@@ -36,7 +24,10 @@ OPTIONS = (
     replace(
         STATE, doc="The default for the entries. V(absent) does not apply to entries with an C(exists_*) lifecycle."
     ),
-    *(replace(one, doc=f"The default for the entries.\n\n{one.doc}") for one in (LIFECYCLE, OMITTED, WAIT_TIMEOUT)),
+    *(
+        replace(one, doc=f"The default for the entries.\n\n{one.doc}")
+        for one in (LIFECYCLE, OMITTED, WAIT_TIMEOUT, ALLOW_WIDENING)
+    ),
     replace(PROTECT, doc=f"The default for the entries. V(true) also keeps strays from being pruned.\n\n{PROTECT.doc}"),
     Option(
         "name",
@@ -45,6 +36,7 @@ OPTIONS = (
         The stack marks its resources with this name, in a tag, label or description under the key C(converge-stack).
         It also marks the existing resources that it lists. Without a name, nothing is marked or pruned.""",
         parse=matching(r"[a-z0-9-]{1,63}", "1 to 63 lower-case letters, digits and -"),
+        if_empty=LIFTS_GUARD,
     ),
     Option(
         "prune",
@@ -53,6 +45,7 @@ OPTIONS = (
         V(report) warns of them. V(delete) plans their deletion like any other. V(none) does not search for them.""",
         choices=("report", "delete", "none"),
         default="report",
+        if_empty=HARMLESS,
     ),
     Option(
         "prune_in",
@@ -60,9 +53,18 @@ OPTIONS = (
         you remove the last entry of a region, project or zone.""",
         type="dict",
         options=tuple(
-            Option(cloud.name, f"The {cloud.place}s to search.", type="list", elements="str", parse=_places)
+            Option(
+                cloud.name,
+                f"The {cloud.place}s to search.",
+                type="list",
+                elements="str",
+                parse=_places,
+                numeric=True,
+                if_empty=HARMLESS,
+            )
             for cloud in CLOUDS
         ),
+        if_empty=HARMLESS,
     ),
     Option(
         "takeover",
@@ -70,12 +72,14 @@ OPTIONS = (
         to this stack, where the mark can be changed.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "max_deletes",
         "A plan with more deletions and replacements than this is refused. Strays and deleted record sets count too.",
         type="int",
         limits=(0, 100 * MAX_ENTRIES),
+        if_empty=LIFTS_GUARD,
     ),
     Option(
         "targets",
@@ -84,17 +88,36 @@ OPTIONS = (
         type="list",
         elements="str",
         verbatim=True,
-        parse=_targets,
+        if_empty=LIFTS_GUARD,
+        numeric=True,
     ),
-    Option("parallelism", "How many entries are read or written at once.", type="int", default=16, limits=(1, 256)),
+    Option(
+        "parallelism",
+        "How many entries are read or written at once.",
+        type="int",
+        default=16,
+        limits=(1, 256),
+        if_empty=HARMLESS,
+    ),
     Option(
         "expect_plan",
         "The RV(plan_id) of a reviewed dry run. If the plan has changed since, the task writes nothing and fails.",
-        parse=_plan_id,
+        if_empty=LIFTS_GUARD,
+        numeric=True,
     ),
     *CONNECTIONS,
 )
-MUST_BE_KNOWN = ("name", "prune", "prune_in", "takeover", "max_deletes", "targets", "protect", "omitted")
+MUST_BE_KNOWN = (
+    "name",
+    "prune",
+    "prune_in",
+    "takeover",
+    "max_deletes",
+    "targets",
+    "protect",
+    "omitted",
+    "allow_widening",
+)
 
 
 def check_together(params: Params) -> None:

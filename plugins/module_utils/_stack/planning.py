@@ -22,7 +22,7 @@ from .._engine.relations import Wait, relate
 from .._engine.resource import Adapter, Resource
 from .._engine.values import Params
 from .._engine.view import Memory, View
-from .._task.arguments import validate
+from .._task.arguments import validate_for
 from .duplicates import Claims, claims_of, duplicates
 from .entries import Entries, Entry
 from .ordering import Order
@@ -153,7 +153,7 @@ class Planner:
         arguments, values = resolved_arguments(entry, partial(self.value_for, entry))
         targets = {one.entry: target.outcome for one in values if (target := self.planned.get(one.entry))}
         check_unknown_types(entry, values, targets)
-        params = validate(entry.kind.all_options(), arguments)
+        params = validate_for(entry.kind, arguments)
         peers = self._peers.get(entry.id, 0)
         outcome = with_resource(
             entry.kind, params, self.context, lambda one: plan_resource(one, self.view_for(one, overlays, peers))

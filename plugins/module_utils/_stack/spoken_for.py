@@ -13,7 +13,7 @@ from .._engine.reconcile import with_resource
 from .._engine.resource import Resource
 from .._engine.values import UNKNOWN, fits
 from .._kinds import KINDS
-from .._task.arguments import validate
+from .._task.arguments import validate_for
 from .planning import Planned, Planner
 
 
@@ -54,7 +54,7 @@ class SpokenFor:
         """An entry whose lifecycle is ignore is read only when something of its kind is about to be called a stray."""
         for entry_id, planned in list(self._unread[kind].items()):
             if planned.outcome.status is Status.IGNORED and (resource := planned.outcome.resource):
-                params = validate(resource.all_options(), planned.arguments)
+                params = validate_for(type(resource), planned.arguments)
                 context = replace(self._planner.context, owner=None)
                 if with_resource(type(resource), params, context, self._locate).was_read:
                     del self._unread[kind][entry_id]

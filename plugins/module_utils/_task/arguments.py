@@ -11,19 +11,21 @@ from ansible.module_utils.errors import UnsupportedError
 from .._engine.errors import InvalidInput
 from .._engine.fields import Option
 from .._engine.values import Params, is_unknown, without_empty
+from .cleaning import Cleaned
+from .results import Kind, as_task
 from .shapes import shape_faults
 
 LONG_LIST = 50
 
 
 def argument_spec(options: Iterable[Option], given: Iterable[Any] = ()) -> dict[str, Any]:
-    """`given` holds the dicts to be validated: an option that is unknown in one of them cannot be held to a type."""
+    """`given` holds the cleaned dicts to be validated: an option that is unknown in one cannot be held to a type."""
     dicts = [item for item in given if isinstance(item, dict)]
     return {option.name: _spec(option, dicts) for option in options}
 
 
 def _spec(option: Option, dicts: list[Params]) -> dict[str, Any]:
-    values = [item[name] for item in dicts for name in (option.name, *option.aliases) if name in item]
+    values = [item[option.name] for item in dicts if option.name in item]
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     spec = {"aliases": list(option.aliases), "required": option.required, "no_log": option.secret}
     if (option.choices or option.type != "str") and option.name not in ("state", "lifecycle"):
@@ -46,12 +48,14 @@ def _in_use(options: Collection[Option], items: list[Any]) -> Collection[Option]
     if not all(isinstance(item, dict) for item in items):
         return options
     given = set().union(*items)
-    return tuple(one for one in options if one.required or one.default is not None or given & {one.name, *one.aliases})
+    return tuple(one for one in options if one.required or one.default is not None or one.name in given)
 
 
 def validate(options: Collection[Option], arguments: Params) -> Params:
     """The arguments with Ansible's conversions, aliases and defaults applied."""
-    if faults := list(shape_faults(options, arguments)):
+    cleaned = Cleaned(options, arguments)
+    arguments = cleaned.arguments
+    if faults := [*cleaned.faults, *shape_faults(options, arguments)]:
         raise InvalidInput("; ".join(faults).encode(errors="backslashreplace").decode())
     validation = ArgumentSpecValidator(argument_spec(_in_use(options, [arguments]), [arguments])).validate(arguments)
     faults = [
@@ -60,7 +64,12 @@ def validate(options: Collection[Option], arguments: Params) -> Params:
     ]
     if faults:
         raise InvalidInput("; ".join(faults))
-    return dict.fromkeys(option.name for option in options) | dict(validation.validated_parameters)
+    return cleaned.with_slips(dict.fromkeys(option.name for option in options) | dict(validation.validated_parameters))
+
+
+def validate_for(kind: Kind, arguments: Params) -> Params:
+    """The same for a resource's options, which may also be given as its whole result."""
+    return validate(*as_task(kind, arguments))
 
 
 def by_own_names(options: Iterable[Option], arguments: Params) -> Params:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from .._engine.fields import Field, OnChange, Option, Output
+from .._engine.fields import HARMLESS, Field, OnChange, Option, Output, Widens
 from .._engine.resource import MARK_OUTPUTS, Resource
 from .._engine.values import without_empty
 
@@ -88,6 +88,10 @@ def _paragraphs(option: Option) -> list[str]:
         paragraphs.append(f"From {least} to {most}{unit}." if least or not unit else f"At most {most}{unit}.")
     if option.excludes:
         paragraphs.append(f"Mutually exclusive with {', '.join(f'C({name})' for name in option.excludes)}.")
+    if isinstance(option.if_empty, Widens):
+        paragraphs.append("An empty or null value that would widen access needs O(allow_widening).")
+    elif option.if_empty is not HARMLESS and not option.required:
+        paragraphs.append("An empty or null value is refused.")
     if option.env:
         paragraphs.append(f"When left out, taken from {' or '.join(f'E({name})' for name in option.env)}.")
     if isinstance(option, Field) and isinstance(option.on_change, OnChange) and option.on_change in ON_CHANGE:

@@ -18,8 +18,9 @@ from .._engine.approval import ReviewedWrites
 from .._engine.record import Record
 from .._engine.rehearsal import Rehearsal
 from .._engine.stop import Stop
-from .._engine.values import Json
+from .._engine.values import Json, Params
 from .arguments import argument_spec
+from .cleaning import Cleaned
 from .operation import Operation, Run
 from .sdk import reduced_gc
 from .signals import ENDING_SIGNALS, INTERRUPTED, stopping_on
@@ -47,19 +48,30 @@ class Briefing:
 
 
 class QuietModule(basic.AnsibleModule):
+    def __init__(self, spec: dict[str, Any], arguments: Params) -> None:
+        self._arguments = arguments
+        super().__init__(spec, supports_check_mode=True)  # type: ignore[no-untyped-call]
+
+    def _load_params(self) -> None:
+        self.params = dict(self._arguments)
+
     def log(self, msg: str, log_args: Any = None) -> None:
         """Ansible would send the arguments to syslog, with any secret that was put in the wrong one."""
 
 
 @reduced_gc()
 def run_module(operation: Operation) -> None:
-    # The spec depends on which arguments are unknown, and this is the documented way to see them beforehand.
-    arguments = basic._load_params() or {}
+    # AnsibleModule cannot tell null from left out, and the spec depends on which arguments are unknown.
+    # This is the documented way to see them beforehand.
+    cleaned = Cleaned(*operation.interpret(basic._load_params() or {}))
+    arguments = cleaned.arguments
     spec = argument_spec(operation.options, [arguments])
     briefing = Briefing.unpacked(arguments[FROM_ACTION]) if FROM_ACTION in arguments else Briefing()
     os.environ.update(briefing.environment)
     spec |= {FROM_ACTION: {"type": "str"}} if FROM_ACTION in arguments else {}
-    module = QuietModule(spec, supports_check_mode=True)  # type: ignore[no-untyped-call]
+    module = QuietModule(spec, arguments)
+    if cleaned.faults:
+        module.fail_json(msg="; ".join(cleaned.faults), invocation={})
     module.params.pop(FROM_ACTION, None)
     module.no_log_values.clear()  # The result comes masked, and Ansible's second pass would blank numbers in it too.
     stop = Stop(lambda: INTERRUPTED if _is_unheard() or os.path.lexists(briefing.stop_path) else "")
@@ -71,7 +83,7 @@ def run_module(operation: Operation) -> None:
         reviewed=None if briefing.reviewed is None else ReviewedWrites(briefing.reviewed),
     )
     with stopping_on(ENDING_SIGNALS, stop):
-        result = operation.execute(module.params, run)
+        result = operation.execute(cleaned.with_slips(module.params), run)
     if run.rehearsal:
         result[FROM_ACTION] = json.dumps([list(run.rehearsal.asked), run.rehearsal.lines])
     for warning in result.pop("warnings", []):

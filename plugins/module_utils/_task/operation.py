@@ -24,6 +24,7 @@ from .._engine.values import Params, holds_unknown
 from .._engine.view import View
 from .listing import ListingActivity
 from .masking import given_secrets, masked, plausible, without_secrets
+from .results import as_task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +83,10 @@ class Operation(ABC):
             run.rehearsal.finish(partial(_line_without, list(plausible(secrets()))))
         return masked(result, secrets())
 
+    def interpret(self, arguments: Params) -> tuple[tuple[Option, ...], Params]:
+        """The options to validate a task's arguments with, and those of the arguments that count."""
+        return self.options, arguments
+
     def warm_up(self, params: Params) -> None:
         """Loads the SDKs that a task with these options needs, or raises MissingSdk."""
         for adapter in self.adapters(params):
@@ -116,6 +121,9 @@ class Manage(Operation):
 
     def kinds(self, params: Params) -> list[type[Adapter[Any]]]:
         return [self.kind]
+
+    def interpret(self, arguments: Params) -> tuple[tuple[Option, ...], Params]:
+        return as_task(self.kind, arguments)
 
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         guards = [run.reviewed.approver()] if run.reviewed else []

@@ -4,49 +4,29 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
-from ansible.module_utils.common.validation import check_type_dict
-
-from .._engine.fields import Field, Option
+from .._engine.fields import Option
+from .._engine.parse import retyped_by_yaml
 from .._engine.values import Params, is_unknown
+from .cleaning import as_mapping, spellings_of
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 FEW_NAMES = 8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Restriction(Option):
-    """An option that narrows access. Ansible takes null for left out, which would here mean everyone."""
-
-    applies: Callable[[Params], bool] = lambda arguments: True
-    """Whether it narrows anything beside these other arguments."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class DottedText(Field):
-    """Text that can look like a decimal number. YAML reads an unquoted 1.10 as 1.1, so such a number is refused."""
-
-
 def shape_faults(options: Collection[Option], arguments: Params, prefix: str = "") -> Iterator[str]:
-    """Each names its option. None quotes a value, which may be a secret in the wrong place."""
-    by_name = {name: option for option in options for name in (option.name, *option.aliases)}
+    """For cleaned arguments. Each names its option. None quotes a value, which may be a secret in the wrong place."""
+    by_name = spellings_of(options)
     if unknown := [f"{prefix}{_with_hint(str(name), by_name)}" for name in arguments if name not in by_name]:
         takes = f". {prefix[:-1]} takes {', '.join(by_name)}" if prefix and len(by_name) <= FEW_NAMES else ""
         yield f"Unsupported parameters: {', '.join(unknown)}{takes}"
     for name, value in arguments.items():
-        option = by_name.get(name)
-        if isinstance(option, Restriction) and value is None and option.applies(arguments):
-            yield f"{prefix}{name} is null, which would match everyone; give it a value, or leave it out"
-        if option is None or value is None:
+        if (option := by_name.get(name)) is None:
             continue
-        if option.type == "list" and option.options and isinstance(value, str) and not is_unknown(value):
-            items = [_as_mapping(item) for item in value.split(",")]  # As Ansible reads such text.
-            value = items if all(isinstance(item, dict) for item in items) else value
         if option.type == "list" and isinstance(value, list):
             for index, item in enumerate(value):
                 yield from _faults(option, option.elements, item, f"{prefix}{name}[{index}]")
@@ -59,17 +39,10 @@ def _with_hint(name: str, known: Collection[str]) -> str:
     return f"{name} (did you mean {nearest[0]}?)" if nearest else name
 
 
-def _as_mapping(text: str) -> Any:
-    """What Ansible makes of JSON or key=value text. Any other text comes back as it is."""
-    try:
-        return check_type_dict(text)
-    except (TypeError, ValueError, RecursionError):
-        return text
-
-
 def _faults(option: Option, declared: str | None, value: Any, path: str) -> Iterator[str]:
+    is_text = (option.elements if declared == "list" else declared) in ("str", "path")
     if declared == "dict" and isinstance(value, str):
-        value = _as_mapping(value)
+        value = as_mapping(value)
     if declared == "dict" and option.options and isinstance(value, dict):
         yield from shape_faults(option.options, value, f"{path}.")
     elif declared == "dict" and not isinstance(value, dict) and not is_unknown(value):
@@ -77,12 +50,10 @@ def _faults(option: Option, declared: str | None, value: Any, path: str) -> Iter
         yield f"{path} must be a mapping{example}, not {_described(value)}"
     elif declared == "list" and not is_unknown(value) and (option.options or isinstance(value, bool | dict)):
         yield f"{path} must be a list, not {_described(value)}"
-    elif declared in ("str", "path") and isinstance(value, dict | list) and not option.verbatim:
+    elif is_text and (value is None or (isinstance(value, dict | list) and not (option.verbatim and value))):
         yield f"{path} must be text, not {_described(value)}"
-    elif declared in ("str", "path") and isinstance(value, bool) and not option.verbatim:
-        yield f"{path} must be text, not {_described(value)}: YAML reads yes, no, on and off as booleans unless quoted"
-    elif isinstance(option, DottedText) and isinstance(value, float):
-        yield f"{path} must be text, not a decimal number: quote it, since YAML reads 1.10 as 1.1"
+    elif is_text and (isinstance(value, bool) or (isinstance(value, int | float) and not option.numeric)):
+        yield f"{path} must be text, not {retyped_by_yaml(value)}"
     elif declared == "int" and _is_endless(value):
         yield f"{path} must be a finite number"
     elif declared != "path":  # Python spells a file name that is not UTF-8 with surrogates.

@@ -8,18 +8,11 @@ from typing import Any
 
 from ..._engine.cloud import Cloud
 from ..._engine.errors import InvalidInput
-from ..._engine.fields import Option
-from ..._engine.parse import matching, text_values
+from ..._engine.fields import HARMLESS, PICKS_ANOTHER, Option
+from ..._engine.parse import text_values
 from ..._engine.values import Params
 from ..._kind_imports import CLOUD_OF
 from ..._kinds import CLOUDS, KINDS
-
-
-def _some_kinds(kinds: list[str]) -> list[str]:
-    if not kinds:
-        raise ValueError("must name at least one kind; leave it out for all")
-    return kinds
-
 
 DISCOVER = Option(
     "discover",
@@ -38,12 +31,12 @@ DISCOVER = Option(
             type="list",
             elements="str",
             choices=tuple(KINDS),
-            parse=_some_kinds,
+            if_empty=PICKS_ANOTHER,
         ),
         Option(
             "name_pattern",
             "Only the resources whose names match this glob. A C(route53_records) entry has the name of its zone.",
-            parse=matching(r"(?s).+", "a glob such as shop-*"),
+            if_empty=PICKS_ANOTHER,
         ),
         Option(
             "tags",
@@ -54,8 +47,10 @@ DISCOVER = Option(
             load balancer.""",
             type="dict",
             parse=text_values,
+            if_empty=PICKS_ANOTHER,
         ),
     ),
+    if_empty=HARMLESS,
 )
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from ...._engine.fields import Field, Option, Output
 from ...._engine.parse import matching
-from ...._task.shapes import DottedText
 from ..route53_zone.fields import hosted_zone_id, vpc_id
 from ..route53_zone.names import zone_name
 from .names import APEX, record_name
@@ -72,7 +71,7 @@ ALLOW_REPLACE = Option(
     default=False,
 )
 
-RECORD = DottedText(
+RECORD = Field(
     "record",
     "The record set's fully qualified name. Case and a trailing dot do not matter, and Unicode becomes Punycode.",
     required=True,
@@ -82,7 +81,7 @@ RECORD = DottedText(
 )
 NAMING_FIELDS = (
     Field("type", f"The type, one of {', '.join(TYPES)}.", required=True, identity=True, parse=record_type),
-    DottedText(
+    Field(
         "identifier",
         """Distinguishes record sets that have the same name and type. Required with a routing policy such as
         C(weight), and not allowed without one.""",

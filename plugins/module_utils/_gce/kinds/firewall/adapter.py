@@ -14,7 +14,8 @@ from ...declarations import in_provider, names_of
 from ...listing import ComputeListing
 from ...objections import Objections, project_objections
 from . import exposure
-from .fields import ACTIONS, OPTIONS, OUTPUTS, SOURCES
+from .fields import ACTIONS, OPTIONS, OUTPUTS
+from .openings import SOURCES, far_ends
 
 RANGE_FIELDS = ("source_ranges", "destination_ranges")
 
@@ -35,6 +36,7 @@ class Firewall(ComputeKind[None]):
         desired = super().desired(view, actual)
         if any(desired.get(action) for action in ACTIONS):
             desired = {action: [] for action in ACTIONS} | desired
+        desired |= self._everywhere_if_emptied((actual or {"direction": None}) | desired)
         if actual:
             return desired
         return {"network": self.here("networks", "default").url} | self._everywhere_if_denied(desired) | desired
@@ -42,12 +44,18 @@ class Firewall(ComputeKind[None]):
     def cloud_defaults(self, view: View, state: State) -> State:
         return super().cloud_defaults(view, state) | self._everywhere_if_denied(state)
 
+    def _everywhere_if_emptied(self, rule: State) -> State:
+        """Spells out what Google makes of a rule whose task empties its remote side on purpose."""
+        ends = far_ends(rule)
+        is_emptied = not self.params.keys().isdisjoint(ends) and not any(map(rule.get, ends))
+        return {ends[0]: [exposure.EVERYWHERE]} if is_emptied and self.params["allow_widening"] else {}
+
     def _everywhere_if_denied(self, rule: State) -> State:
         """Applies Google's default of 0.0.0.0/0 to a deny rule whose task gives no source or destination.
 
         An allow rule never gets this default, since it would open the network.
         """
-        ends = exposure.far_ends({"direction": None} | rule)
+        ends = far_ends({"direction": None} | rule)
         applies = rule.get("denied") and self.params.keys().isdisjoint(ends) and not is_unknown(rule.get("direction"))
         return {ends[0]: [exposure.EVERYWHERE]} if applies else {}
 
@@ -56,10 +64,10 @@ class Firewall(ComputeKind[None]):
             return
         if not any(plan.after[action] for action in ACTIONS):
             raise Refused("a firewall rule needs allowed or denied, with at least one entry")
-        if plan.action is not Action.UPDATE or plan.changed(*exposure.far_ends(plan.after)):
+        if plan.action is not Action.UPDATE or plan.changed(*far_ends(plan.after)):
             exposure.refuse_blank(plan.after)
         exposure.refuse_inherited_opening(plan, self.params)
-        for warning in exposure.warnings_for(plan, self.params):
+        for warning in exposure.warnings_for(plan):
             self.activity.warn(warning)
 
     def objections(self, view: View, state: State) -> Objections:

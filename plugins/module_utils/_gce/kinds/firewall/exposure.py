@@ -9,15 +9,10 @@ from ...._engine.errors import Refused
 from ...._engine.plan import Plan
 from ...._engine.values import State, holds_unknown, is_unknown
 from ...addresses import block_of
-from .fields import SOURCES, TARGETS
+from .openings import TARGETS, far_ends
 from .traffic import covers
 
 EVERYWHERE = "0.0.0.0/0"
-
-
-def far_ends(rule: State) -> tuple[str, ...]:
-    """The fields for the remote side: an ingress rule's sources or an egress rule's destinations. Ranges are first."""
-    return ("destination_ranges",) if rule["direction"] == "EGRESS" else SOURCES
 
 
 def refuse_blank(rule: State) -> None:
@@ -31,38 +26,36 @@ def refuse_blank(rule: State) -> None:
 
 
 def refuse_inherited_opening(plan: Plan, given: Container[str]) -> None:
-    """A rule that denies every address must not become one that allows them, unless the task names that range."""
-    ranges = far_ends(plan.after)[0]
-    if plan.before.get("denied") and ranges not in given and (world := _open_to(plan.after | {"disabled": False})):
+    """A task that does not name the ranges may not know that they cover every address."""
+    ranges, *other_sources = far_ends(plan.after)
+    if ranges in given or not (world := _open_to(plan.after | {"disabled": False})):
+        return
+    if plan.before.get("denied"):
         raise Refused(
             f"the rule would keep {ranges} {world[0]} from when it denied traffic, and so allow every address",
             advice=f"Set {ranges} to the addresses that it should allow.",
         )
+    if added := [name for name in other_sources if plan.changed(name) and plan.after[name]]:
+        raise Refused(
+            f"the rule would stay open to {world[0]} despite {added[0]}, since traffic need match only one source",
+            advice=f"To close it, set {ranges}: []. To keep it open, list the ranges.",
+        )
 
 
-def warnings_for(plan: Plan, given: Container[str]) -> Iterator[str]:
+def warnings_for(plan: Plan) -> Iterator[str]:
     before, after = plan.before, plan.after
-    has_targets = any(after[name] for name in TARGETS)
-    lost_targets = any(before.get(name) for name in TARGETS) and not has_targets
-    is_new_with_empty_targets = not (before or has_targets) and any(name in given for name in TARGETS)
-    if lost_targets or is_new_with_empty_targets:
-        yield "with no target_tags or target_service_accounts, the rule applies to every VM of the network."
     for world in _open_to(after):
         if world not in _open_to(before) or plan.changed("direction", "network"):
             yield f"this opens the rule to {world}, which is every address."
-        elif lost_targets or _reaches_more_vms(before, after) or not covers(before["allowed"], after["allowed"]):
+        elif _reaches_more_vms(before, after) or not covers(before["allowed"], after["allowed"]):
             yield f"this opens more traffic to {world}, which is every address."
-        elif plan.changed(*far_ends(after)[1:]):
-            yield (
-                f"the rule stays open to {world}, since traffic only has to match one source. To close it, set "
-                "source_ranges: []."
-            )
 
 
 def _reaches_more_vms(before: State, after: State) -> bool:
     """Targets narrow the rule's own side, and so do an ingress rule's destinations and an egress rule's sources."""
     had_targets = any(before[name] for name in TARGETS)
-    if had_targets and any(not {*after[name]} <= {*before[name]} for name in TARGETS):
+    is_within = any(after[name] for name in TARGETS) and all({*after[name]} <= {*before[name]} for name in TARGETS)
+    if had_targets and not is_within:
         return True
     own_ranges = "source_ranges" if after["direction"] == "EGRESS" else "destination_ranges"
     old, new = before[own_ranges], after[own_ranges]

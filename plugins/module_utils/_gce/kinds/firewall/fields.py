@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Widens
 from ...._engine.lifecycle import ALLOW_REPLACE
 from ...._engine.parse import matching
 from ...._engine.values import State
@@ -24,10 +25,9 @@ from ...declarations import (
     set_of,
 )
 from ...links import resource_name
+from .openings import DEFAULT_PRIORITY, at_default_priority, when_enabled, without_end, without_targets
 from .traffic import traffic
 
-SOURCES = ("source_ranges", "source_tags", "source_service_accounts")
-TARGETS = ("target_tags", "target_service_accounts")
 ACTIONS = ("allowed", "denied")
 
 _account = matching(r"[^@\s]+@[^@\s]+", "a service account's email address")
@@ -46,20 +46,28 @@ def _as_blocks(ranges: list[Any]) -> list[Any]:
 OPTIONS = (
     NAME_OPTION,
     EDITABLE_DESCRIPTION,
-    FixedLink("network", "A reference to the network; for a new rule, the one named C(default).", "networks"),
+    FixedLink(
+        "network",
+        "A reference to the network; for a new rule, the one named C(default).",
+        "networks",
+        if_empty=PICKS_ANOTHER,
+    ),
     FixedChoice(
         "direction",
         "The traffic that it applies to; V(INGRESS) for a new rule.",
         "INGRESS",
         "EGRESS",
         initial="INGRESS",
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "priority",
         "The priority; V(1000) for a new rule. Of the rules that match, the one with the lowest number applies.",
         type="int",
         limits=(0, 65535),
-        initial=1000,
+        initial=DEFAULT_PRIORITY,
+        if_empty=HARMLESS,
+        if_reset=Widens(at_default_priority),
     ),
     traffic(
         "allowed",
@@ -80,24 +88,42 @@ OPTIONS = (
         O(source_service_accounts), and traffic only has to match one of them. For every address, give V(0.0.0.0/0).""",
         ip_range,
         normalise=_as_blocks,
+        if_empty=Widens(partial(without_end, "source_ranges")),
     ),
-    set_of("source_tags", "The network tags of the VMs that ingress traffic comes from.", resource_name),
-    set_of("source_service_accounts", "The service accounts of the VMs that ingress traffic comes from.", _account),
+    set_of(
+        "source_tags",
+        "The network tags of the VMs that ingress traffic comes from.",
+        resource_name,
+        if_empty=Widens(partial(without_end, "source_tags")),
+    ),
+    set_of(
+        "source_service_accounts",
+        "The service accounts of the VMs that ingress traffic comes from.",
+        _account,
+        if_empty=Widens(partial(without_end, "source_service_accounts")),
+    ),
     set_of(
         "destination_ranges",
         """The ranges, or single IPs, that traffic goes to. An egress rule needs at least one. For every address,
         give V(0.0.0.0/0).""",
         ip_range,
         normalise=_as_blocks,
+        if_empty=Widens(partial(without_end, "destination_ranges")),
     ),
     set_of(
         "target_tags",
         """The network tags of the VMs that the rule applies to. Without these or O(target_service_accounts), it
         applies to every VM in the network.""",
         resource_name,
+        if_empty=Widens(without_targets),
     ),
-    set_of("target_service_accounts", "The service accounts of the VMs that it applies to.", _account),
-    flag("disabled", "Whether the rule is switched off."),
+    set_of(
+        "target_service_accounts",
+        "The service accounts of the VMs that it applies to.",
+        _account,
+        if_empty=Widens(without_targets),
+    ),
+    flag("disabled", "Whether the rule is switched off.", if_empty=HARMLESS, if_reset=Widens(when_enabled)),
     log_config(
         "The logging of the connections that match.",
         choice(
@@ -106,6 +132,7 @@ OPTIONS = (
             "INCLUDE_ALL_METADATA",
             "EXCLUDE_ALL_METADATA",
             initial="INCLUDE_ALL_METADATA",
+            if_empty=HARMLESS,
         ),
     ),
     ALLOW_REPLACE,

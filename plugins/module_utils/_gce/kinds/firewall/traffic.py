@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, Field, Option, Widens
 from ...._engine.values import State, holds_unknown, is_unknown, without_empty
 from ...links import each
 from ...spelling import with_api_aliases
@@ -46,11 +48,6 @@ def _entries(entries: list[State]) -> list[State]:
         protocol = entry["ip_protocol"]
         if entry.get("ports") and protocol not in WITH_PORTS and not is_unknown(protocol):
             raise ValueError(f"has ports for {protocol}, but only {', '.join(WITH_PORTS)} can have ports")
-        if entry.get("ports") == [] and protocol in WITH_PORTS:
-            raise ValueError(
-                f"has an empty list of {protocol} ports, which would match every port; if you want that, leave ports "
-                "out"
-            )
     return [without_empty(entry) for entry in entries]
 
 
@@ -92,6 +89,13 @@ def covers(entries: Any, others: Any) -> bool:
     )
 
 
+def _without_ports(action: str, rule: State) -> Iterator[str]:
+    for entry in [] if is_unknown(rule[action]) else rule[action]:
+        protocol = _by_name(entry["ip_protocol"])
+        if protocol in WITH_PORTS and entry.get("ports", [f"0-{LAST_PORT}"]) == [f"0-{LAST_PORT}"]:
+            yield f"match every {protocol} port"
+
+
 def traffic(name: str, doc: str, **declared: Any) -> Field:
     keys = with_api_aliases(
         Field(
@@ -100,13 +104,17 @@ def traffic(name: str, doc: str, **declared: Any) -> Field:
             api="IPProtocol",
             required=True,
             parse=_protocol,
+            if_empty=HARMLESS,
+            numeric=True,
         ),
         Option(
             "ports",
-            "Ports, or ranges such as V(8000-8080). Leave this out to match every port. An empty list is refused.",
+            "Ports, or ranges such as V(8000-8080). Leave this out to match every port.",
             type="list",
             elements="str",
             parse=each(_port),
+            if_empty=Widens(partial(_without_ports, name)),
+            numeric=True,
         ),
     )
     return Field(
@@ -119,5 +127,6 @@ def traffic(name: str, doc: str, **declared: Any) -> Field:
         normalise=in_short,
         initial=[],
         kept_if_omitted=True,
+        if_empty=HARMLESS,
         **declared,
     )

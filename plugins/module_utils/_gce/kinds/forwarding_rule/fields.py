@@ -183,6 +183,7 @@ OPTIONS = (
     Fixed(
         "port_range",
         "One port or a range, such as V(80) or V(8000-8080). Without one, a target pool gets every port.",
+        numeric=True,
         parse=ports.port_range,
         excludes=("ports", "all_ports"),
         returns="The range of ports.",
@@ -193,6 +194,7 @@ OPTIONS = (
         type="list",
         elements="str",
         limits=(0, 5),
+        numeric=True,
         parse=lambda given: ports.in_order(each(ports.port)(given)),
         normalise=ports.in_order,
         excludes=("all_ports",),

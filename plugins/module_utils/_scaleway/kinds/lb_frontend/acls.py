@@ -8,11 +8,10 @@ from operator import itemgetter
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, Option
+from ...._engine.fields import Field, Option, Widens
 from ...._engine.parse import BeyondRule
 from ...._engine.plan import Plan
 from ...._engine.values import Json, holds_unknown, is_unknown
-from ...._task.shapes import Restriction
 from ...references import not_empty
 from ...transport import sdk
 
@@ -198,7 +197,7 @@ ACTION = (
     Option("redirect", "Where to, for the type V(redirect).", type="dict", options=REDIRECT),
 )
 MATCH = (
-    Restriction(
+    Option(
         "ip_subnet",
         """Up to 60 addresses or CIDR blocks of clients, in any order. V(0.0.0.0/0) is IPv4 only.
 
@@ -206,15 +205,16 @@ MATCH = (
         type="list",
         elements="str",
         parse=_subnets,
+        if_empty=Widens("match every address"),
     ),
     Option("ips_edge_services", "Whether to match the addresses of Edge Services.", type="bool"),
     Option("http_filter", "What to look at in a request. Needs an HTTP backend.", choices=(NO_FILTER, *HTTP_FILTERS)),
-    Restriction(
+    Option(
         "http_filter_value",
         "The values to look for, in any order.",
         type="list",
         elements="str",
-        applies=lambda match: match.get("http_filter") in HTTP_FILTERS,
+        if_empty=Widens("match every request"),
     ),
     Option("http_filter_option", f"The header's name, for V({HEADER_FILTER})."),
     Option("invert", "Whether the rule applies to what does not match.", type="bool"),
