@@ -10,7 +10,6 @@ from tests.emulators.gce_client import Client
 from tests.integration.recorded import (
     IN_PROCESS,
     NOT_RUN,
-    ORDINARY,
     SWITCHED_OFF,
     local_play,
     open_accounts,
@@ -38,9 +37,13 @@ STACK = {
     "nat": {"gce_router_nat": {"name": "egress", "network": "main", "min_ports_per_vm": 128}},
     "frontend": {"scw_lb_frontend": FRONTEND | {"timeout_client": "30s"}},
 }
+SSH = {"name": "ssh", "allowed": [{"ip_protocol": "tcp", "ports": [22]}], "source_tags": ["web"]}
 WARNS_TWICE = {"name": "orders", "sqs_managed_sse_enabled": False, "kms_data_key_reuse_period_seconds": 60}
 BAD_OPTIONS = {
     "misspelt": ({"name": "q", "visibility": 1}, "Unsupported parameters: visibility"),
+    "null_region": ({"name": "q", "region": None}, "region is null"),
+    "two_regions": ({"name": "q", "region": "eu-west-1", "aws_region": "us-east-1"}, "they disagree"),
+    "retyped_key": ({"name": "q", "tags": {True: "call"}}, "tags must have text as keys, but one is true: quote it"),
     "missing": ({}, "missing required arguments: name"),
     "wrong_type": ({"name": "q", "delivery_delay": "soon"}, "unable to convert to int"),
     "wrong_choice": ({"name": "q", "state": "{{ '{' }}{ 6 * 7 }}"}, "must be one of"),
@@ -60,13 +63,18 @@ TASKS = [
             "name": "orders",
             "message_retention_period": "{{ vaulted_number }}",
             "delivery_delay": "{{ omit }}",
-            "tags": {"vaulted": "{{ vaulted_text }}", "day": DAY, DAY: 1.5, "gone": "{{ omit }}", "ünï": True},
+            "tags": {"vaulted": "{{ vaulted_text }}", "day": DAY, DAY: "1.5", "gone": "{{ omit }}", "ünï": "True"},
         },
         environment={"AWS_SECRET_ACCESS_KEY": "{{ vaulted_text }}-key"},
     ),
     queue("dry", WARNS_TWICE | {"delivery_delay": UNKNOWN, "purge_tags": UNKNOWN}, check_mode=True),
     queue("ignored", {"name": "orders", "lifecycle": "ignore"}),
-    queue("alias", {"name": "orders", "region": "eu-west-1", "aws_region": "us-east-1"}),
+    queue("alias", {"name": "orders", "region": "us-east-1", "aws_region": "us-east-1", "omitted": None}),
+    step("null_ports", "gce_firewall", SSH | {"allowed": [{"ip_protocol": "tcp", "ports": None}]}),
+    step("null_targets", "gce_firewall", SSH | {"target_tags": None}),
+    step("widened", "gce_firewall", SSH | {"target_tags": None, "allow_widening": "yes"}),
+    step("firewalls", "gce_firewall_info", {"name": "ssh"}, register="found"),
+    step("fed_back", "gce_firewall", "{{ found.firewalls[0] | combine({'source_tags': ['bastion']}) }}"),
     *(queue(name, options) for name, (options, _) in BAD_OPTIONS.items()),
     queue("masked", {"name": "hush", "access_key": "a", "secret_key": "my-Secret", "tags": {"key": "my-Secret"}}),
     # This key is also the default retention, a number in the result.
@@ -156,10 +164,9 @@ def test_the_two_paths_cannot_be_told_apart(sandbox, tmp_path):
 
     refused = dict.fromkeys(BAD_OPTIONS, NOT_RUN)
     ours = [task["name"] for task in TASKS if "converge.cloud" in str(task.keys())] + ["relative_path"]
-    alias = {"alias": ORDINARY + "an option is set together with its alias"}
     assert ordinary.paths == dict.fromkeys(ours, SWITCHED_OFF) | refused
-    assert fast.paths == dict.fromkeys(ours, IN_PROCESS) | refused | alias
-    assert fast.output.count("Using module file") == len(alias)
+    assert fast.paths == dict.fromkeys(ours, IN_PROCESS) | refused
+    assert "Using module file" not in fast.output
     assert steady(fast.events) == steady(ordinary.events)
     assert notices(fast) == notices(ordinary)
     assert steady(left) == steady(left_by_ordinary)
@@ -170,13 +177,15 @@ def test_the_two_paths_cannot_be_told_apart(sandbox, tmp_path):
 def assert_results_are_right(sandbox, run):
     errors = {name: part for name, (_, part) in BAD_OPTIONS.items()} | {
         "timeout": "2 second" if "Timed out" in run.failures["timeout"] else "time frame (2)",
+        "null_ports": "allowed[0].ports is null, which would match every tcp port",
+        "null_targets": "target_tags is null, which would apply the rule to every VM",
         "bad_stack": "nothing was written",
         "frontends": "configuration file x:",
     }
     assert run.failures.keys() == errors.keys(), run.failures
     assert all(part in run.failures[name] for name, part in errors.items()), run.failures
     assert re.search(r"is ignored.*unencrypted", str(run["dry"]["warnings"]))
-    assert "Both option region and its alias aws_region are set" in str(run["alias"]["warnings"])
+    assert [change["field"] for change in run["fed_back"]["plan"]["changes"]] == ["source_tags"]
     assert run["dry"]["delay_seconds"] == UNKNOWN
     assert run["masked"]["tags"] == {"key": "********"}
     assert run["number"]["message_retention_period"] in (345600, "$REDACTED$")  # The latter from ansible-core 2.22.

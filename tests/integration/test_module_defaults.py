@@ -35,8 +35,10 @@ LAYERS = {
     "task_keys": ({OURS: {"profile": "a"}}, keys("c") | {"region": SOUTH}, ("c", SOUTH)),
     "task_aliases": ({OURS: keys("a") | {"region": WEST}}, aliased("c") | {"aws_region": SOUTH}, ("c", SOUTH)),
     "group_aliases": ({OURS: aliased("a") | {"aws_region": WEST}}, keys("c") | {"region": SOUTH}, ("c", SOUTH)),
-    "blank_alias": ({THEIRS: {"profile": "b"}}, {"aws_profile": ""}, ("b", HOME)),
-    "null": ({OURS: {"profile": "a"}}, {"profile": None}, ("a", HOME)),
+    "blank_alias": ({THEIRS: {"profile": "b"}}, {"aws_profile": ""}, "profile is empty"),
+    "null": ({OURS: {"profile": "a"}}, {"profile": None}, "profile is null"),
+    "null_in_group": ({THEIRS: {"region": None}}, {}, "region is null"),
+    "harmless_null": ({OURS: keys("a") | {"aws_config": {"connect_timeout": 5}}}, {"aws_config": None}, ("a", HOME)),
     "repeats_access_key": ({OURS: keys("a")}, keys("a") | {"secret_key": "rotated-secret"}, ("a", HOME)),
     "repeats_secret_key": ({OURS: keys("a")}, keys("a") | {"access_key": "c"}, ("c", HOME)),
     "repeats_without_token": ({OURS: keys("a") | {"session_token": "bad\ttoken"}}, keys("a"), ("a", HOME)),
@@ -139,13 +141,16 @@ def test_the_other_clouds_and_stack_take_the_same_defaults(sandbox, tmp_path):
         stack("stack"),
         stack("stack_own", aws=aliased("b")),
         stack("stack_text", aws=f"region={SOUTH}"),
+        stack("stack_null", aws=None),
+        stack("stack_null_region", aws={"region": None}),
         stack("stack_half", aws={"access_key": "b"}),
     ]
     stale = {"GCP_ACCESS_TOKEN": stale_token["access_token"], "SCW_SECRET_KEY": stale_key["secret_key"]}
 
     run = record(tmp_path, [local_play(tasks)], env=stale)
 
-    assert run.failures.keys() == {"gcp_ambient", "scaleway_ambient", "stack_half"}, run.failures
+    refused = {"stack_null", "stack_null_region", "stack_half"}
+    assert run.failures.keys() == {"gcp_ambient", "scaleway_ambient", *refused}, run.failures
     assert "access_key is set without secret_key" in run.failures["stack_half"]
     planned = [whereabouts(sandbox, run[name]["resources"]["queue"]) for name in ("stack", "stack_own", "stack_text")]
     assert planned == [("a", WEST), ("b", WEST), ("a", SOUTH)]

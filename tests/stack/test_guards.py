@@ -92,3 +92,25 @@ def test_an_entry_that_no_target_needs_does_not_warn_of_its_write(task):
     task("stack", resources=entries)
     assert "stays reserved" in task("stack", check=True, resources=entries, state="absent").warned
     assert "stays reserved" not in task("stack", resources=entries, state="absent", targets=["kept"]).warned
+
+
+@pytest.mark.parametrize("empty", [None, "", [], {}], ids=repr)
+@pytest.mark.parametrize("guard", ["targets", "max_deletes", "expect_plan", "protect", "lifecycle", "name", "aws"])
+def test_an_empty_guard_is_refused(task, guard, empty):
+    task("stack", name="shop", resources={"a": queue("a"), "b": queue("b")})
+    options = {"name": "shop", "prune": "delete", "resources": {"a": queue("a")}, guard: empty}
+    assert task.refused("stack", **options).startswith(f"{guard} is ")
+
+
+@pytest.mark.parametrize("option", ["region", "aws_region", "state", "lifecycle", "protect", "allow_widening"])
+def test_an_entrys_null_does_not_fall_back_to_the_stacks_default(task, option):
+    defaults = {"aws": {"region": "us-east-1"}, "protect": False, "allow_widening": True}
+    assert " is null" in task.refused("stack", **defaults, resources={"a": queue("a", **{option: None})})
+
+
+def test_entries_inherit_allow_widening(task):
+    wide = {"name": "f", "allowed": [{"ip_protocol": "tcp", "ports": []}], "source_tags": ["web"]}
+    assert "allow_widening" in task.refused("stack", resources={"f": {"gce_firewall": wide}})
+    own = {"f": {"gce_firewall": wide | {"allow_widening": False}}}
+    assert "every tcp port" in task.refused("stack", allow_widening=True, resources=own)
+    assert task("stack", allow_widening=True, resources={"f": {"gce_firewall": wide}})["changed"]
