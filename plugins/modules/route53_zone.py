@@ -16,9 +16,11 @@ description:
 notes:
   - A zone is never replaced, since its name servers would change.
   - Deleting a zone that has records or key-signing keys needs O(force=true). The diff shows the first 50 records.
-  - O(force=true) deletes the records last, after it has checked or turned off everything else that could block the
-    deletion. It fails if a record is protected or belongs to a traffic policy. It warns and continues if it cannot read
-    the protections or the DNSSEC status.
+  - O(force=true) fails before any write if a record is protected, belongs to a traffic policy, or has a setting that
+    the installed botocore does not know.
+  - Once a forced deletion has begun, neither O(wait_timeout) nor an interruption ends it. If it fails, the task puts
+    back the records, the key-signing keys, DNSSEC and accelerated recovery. The error has in full whatever it could not
+    put back.
   - If another service such as Cloud Map created the zone, only its VPCs can be changed.
   - The task warns when Route 53 reports a failure of DNSSEC signing, a key-signing key or accelerated recovery.
   - With O(lifecycle=exists_and_validates) or O(lifecycle=exists_and_warn_if_changes), if only one private zone has the

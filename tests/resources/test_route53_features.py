@@ -6,6 +6,7 @@ import pytest
 from cfnlint import api as cfn_lint
 
 from tests.export.reading import resources_in
+from tests.support.records import rrset
 from tests.support.skips import OLD_BOTOCORE
 from tests.support.zones import NAME, A, has_features, record
 
@@ -103,16 +104,16 @@ def test_force_does_not_lift_a_protection(task, zone):
     assert f"protected records: www.{NAME}. A" in task.refused(ZONE, **FORCED, cloud_rules="warn")
 
 
-def test_protections_that_cannot_be_seen_give_a_warning(task, sandbox, zones, zone):
-    sandbox.traffic.inject("denied", "ListResourceRecordSetProtections", times=None)
-    assert "If a record is protected, the deletion may fail" in task.converge(ZONE, **FORCED).warned
+@pytest.mark.parametrize("read", ["ListResourceRecordSetProtections", "GetDNSSEC"])
+def test_force_does_not_need_the_optional_reads(task, sandbox, zones, zone, read):
+    sandbox.traffic.inject("denied", read, times=None)
+    task.converge(ZONE, **FORCED)
     assert zones.ids() == set()
 
 
-def test_signing_that_cannot_be_seen_gives_a_warning(task, sandbox, zones, zone):
-    sandbox.traffic.inject("denied", "GetDNSSEC", times=None)
-    assert "If the zone is signed, its deletion fails" in task.converge(ZONE, **FORCED).warned
-    assert zones.ids() == set()
+def test_a_set_that_cannot_be_sent_back_exactly_stops_force(task, zone):
+    zone.store([rrset("shop", SetIdentifier="of a policy that botocore drops")])
+    assert "shop.example.com. A of a policy that botocore drops cannot be changed" in task.refused(ZONE, **FORCED)
 
 
 @needs_features

@@ -109,7 +109,7 @@ def test_purging_spares_what_is_not_the_tasks(task, zone):
     ]
     zone.plant(*spared, rrset("_acme-challenge"), rrset("child", "NS", "ns.example.net"))
     ignored = ["_ACME-challenge* txt", f"*.k8s.{NAME}.", "@", "b\u00fccher", "[0-9]/2*"]
-    task.converge(RECORDS, zone=NAME, records=[], purge_records=True, ignore_records=ignored)
+    task.converge(RECORDS, zone=NAME, records=[], purge_records=True, ignore_records=ignored, force=True)
     assert zone.sets() == spared
 
 
@@ -117,7 +117,7 @@ def test_a_pattern_that_cannot_match_is_refused(task, zone):
     assert "contains 'www TEXT'" in task.refused(RECORDS, zone=NAME, records=[], ignore_records=["www TEXT"])
 
 
-@pytest.mark.parametrize(("live", "kept", "is_allowed"), [(8, 5, True), (8, 4, False), (7, 0, True)])
+@pytest.mark.parametrize(("live", "kept", "is_allowed"), [(8, 5, True), (8, 4, False), (7, 1, True)])
 def test_purging_over_30_percent_of_ten_sets_needs_force(task, zone, live, kept, is_allowed):
     zone.add(*live_hosts(live))
     options = {"zone": NAME, "records": hosts(kept), "purge_records": True}
@@ -125,6 +125,24 @@ def test_purging_over_30_percent_of_ten_sets_needs_force(task, zone, live, kept,
         assert "would delete 4 of the zone's 10 sets" in task.refused(RECORDS, **options)
     task.converge(RECORDS, **options, force=not is_allowed)
     assert len(zone.sets()) == kept
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"records": []},
+        {"records": [], "ignore_records": ["other"]},
+        {"records": [{"record": "old", "type": "A", "state": "absent"}]},
+        {"records": [{"record": "@", "type": "NS", "ttl": 60}]},
+        {"records": [item("other")], "state": "absent"},
+    ],
+    ids=str,
+)
+def test_a_purge_that_keeps_no_set_needs_force(task, zone, options):
+    zone.add(rrset("www"), rrset("other"))
+    assert "would empty the zone" in task.refused(RECORDS, zone=NAME, purge_records=True, **options)
+    task.converge(RECORDS, zone=NAME, purge_records=True, force=True, **options)
+    assert "www.A" not in names(zone)
 
 
 def test_absent_deletes_the_listed_sets_but_not_the_zones_own(task, zone):
@@ -151,8 +169,6 @@ def test_two_sets_swap_their_roles_in_one_batch(task, zone):
 def test_targets_are_written_before_their_aliases_within_and_across_batches(task, zone):
     chain = [alias_item("a", zone, "b"), alias_item("b", zone, "z"), *hosts(1000), item("z")]
     assert task(RECORDS, zone=NAME, records=chain).writes == [CHANGE] * 2
-    orphan = [alias_item("c", zone, "z"), {"record": "z", "type": "A", "state": "absent"}]
-    assert task(RECORDS, check=True, zone=NAME, records=orphan)["plan"]["unresolved"] == ["z.example.com. A"]
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_a_reuse_period_without_a_key_is_no_endless_change(task):
     [
         ({}, {"team": "a"}, []),
         ({"tags": {"team": "b"}}, {"team": "b"}, ["TagQueue"]),
-        ({"resource_tags": {"tier": 1, "on": True}}, {"tier": "1", "on": "True"}, ["UntagQueue", "TagQueue"]),
+        ({"resource_tags": {"tier": 1, "on": True}}, {"tier": "1", "on": "True"}, ["TagQueue", "UntagQueue"]),
         ({"tags": {"größe": None}, "purge_tags": "no"}, {"team": "a", "größe": ""}, ["TagQueue"]),
         ({"tags": {}}, {}, ["UntagQueue"]),
         ({"tags": {}, "purge_tags": False}, {"team": "a"}, []),

@@ -98,7 +98,8 @@ def test_the_target_of_an_entrys_alias_is_not_deleted(task, sandbox, deleting, h
     Zone(sandbox).add(rrset("z"))
     resources = {"zone": zone(), "a": record("a", **alias_of("z", ref("zone.zone_id")))}
     task("stack", resources=resources, check=not has_alias)
-    assert "the entry a still names" in task.refused("stack", resources=resources | {"z": deleting})
+    words = "an alias that stays: the record set a." if has_alias else "the entry a still names"
+    assert words in task.refused("stack", resources=resources | {"z": deleting})
 
 
 @pytest.mark.parametrize("absent", [{"state": "delete"}, {"command": "delete"}, {"command": "absent"}], ids=str)
@@ -138,7 +139,7 @@ def test_unordered_entries_that_conflict_are_refused(task, sandbox, exists, one,
 
 @pytest.mark.parametrize(
     "deleting",
-    [records(purge_records=True), record("www", "CNAME", "a.example.net", allow_replace=True)],
+    [records(purge_records=True, force=True), record("www", "CNAME", "a.example.net", allow_replace=True)],
     ids=["purging", "replacing"],
 )
 def test_no_entry_deletes_the_set_of_another(task, sandbox, deleting):
@@ -149,7 +150,7 @@ def test_no_entry_deletes_the_set_of_another(task, sandbox, deleting):
 def test_a_purge_is_refused_beside_an_entry_whose_set_it_would_take_next_time(task, sandbox):
     Zone(sandbox)
     assert "both claim the record set www" in task.refused(
-        "stack", resources={"all": records(purge_records=True), "www": record("www")}
+        "stack", resources={"all": records(purge_records=True, force=True), "www": record("www")}
     )
     task.converge("stack", resources={"all": records(purge_records=True, ignore_records=["www"]), "www": record("www")})
 

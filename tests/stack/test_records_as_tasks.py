@@ -17,7 +17,7 @@ CNAME = ("route53_record", WWW | {"type": "CNAME", "value": "a.example.net"})
 REPLACING = ("route53_record", CNAME[1] | {"allow_replace": True})
 LISTED = ("route53_records", {"zone": NAME, "records": [ITEM, ITEM | {"record": "a"}]})
 WEIGHTED = [("route53_record", ADDRESS[1] | {"identifier": name, "weight": 1}) for name in "ba"]
-PURGE = ("route53_records", {"zone": NAME, "records": [], "purge_records": True})
+PURGE = ("route53_records", {"zone": NAME, "records": [], "purge_records": True, "force": True})
 
 
 def verdicts(task, steps):

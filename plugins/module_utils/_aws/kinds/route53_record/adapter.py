@@ -17,12 +17,11 @@ from ...._engine.resource import Listing, Prepared
 from ...._engine.values import Params, State, as_json, holds_unknown, is_empty, is_unknown, listed
 from ...._engine.view import View
 from ...connection import AwsConnection
-from ..route53_zone import keys as zone_keys
 from ..route53_zone.names import check_zone_is_named
 from . import counterparts, keys, results
 from .base import APEX_SET_IS_KEPT, RecordResource, Write, located
 from .batches import Swap
-from .checks import check_editable, check_in_zone
+from .checks import check_editable, check_hosts_are_full, check_in_zone
 from .fields import ALLOW_REPLACE, NAMING_FIELDS, RECORD, SETTING_FIELDS, WAIT, ZONE_OPTIONS, ZONE_OUTPUTS, record_type
 from .names import readable, record_name
 from .reads import all_sets, one_set, sets_named
@@ -76,6 +75,7 @@ class Route53Record(RecordResource):
         self._value_to_delete = params.get("value")
         if not self.findable:
             self.params |= wanted_set(self.given, None)
+            check_hosts_are_full(self.params, None)
         elif self.only_gets:
             self.absent = False
 
@@ -101,7 +101,9 @@ class Route53Record(RecordResource):
         found = one_set(self, view, zone, self.given)
         if self.absent and not found and "identifier" not in self.given:
             self._warn_of_routed_sets(view, zone)
-        return found and found | located(zone) | {"_is_planned": False, "_displaced": []}
+        if not found:
+            return None
+        return found | located(zone) | self.with_aliases(view, zone, [found]) | {"_is_planned": False, "_displaced": []}
 
     def desired(self, view: View, actual: State | None) -> Params:
         return {} if self.only_gets else wanted_set(self.given, actual)
@@ -133,7 +135,7 @@ class Route53Record(RecordResource):
         return [keys.named(state["_zone"], other) for other in state.get("_displaced", [])]
 
     def uses(self, values: State) -> tuple[Key, ...]:
-        return (zone_keys.by_id(values["_zone"]["zone_id"]),) if "_zone" in values else ()
+        return keys.used_by(values["_zone"], values) if "_zone" in values else ()
 
     def holds(self, view: View, state: State) -> Iterator[Hold | Share]:
         return keys.holds_of(state["_zone"], state)

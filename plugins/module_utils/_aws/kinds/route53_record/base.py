@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from ...._engine.errors import BrokenRule, ConvergeError, InvalidInput, Refused
+from ...._engine.errors import BrokenRule, ConvergeError, InUse, InvalidInput, Refused
 from ...._engine.footprint import Effect, Footprint, Hold, Key
 from ...._engine.plan import Action, Plan
 from ...._engine.values import UNKNOWN, Params, State, has_source, is_unknown, listed
@@ -18,8 +18,9 @@ from ..route53_zone.checks import check_not_service_managed
 from ..route53_zone.names import bare
 from ..route53_zone.writes import ERRORS, ZoneWriter
 from . import keys
+from .aliases import stranded_aliases
 from .batches import Batch, Swap, batches, changes_of, targets_in_zone
-from .checks import check_editable, check_writable
+from .checks import check_editable, check_hosts_are_full, check_writable
 from .reads import sets_named
 from .sets import API_NAMES, label, policy_of
 from .surroundings import check_surroundings
@@ -43,6 +44,9 @@ class Write(NamedTuple):
 
 class RecordResource(InZone, AwsResource[Write]):
     identity_keys = ()
+    advice_if_in_use = (
+        "Delete the alias too, or point it at something else first. In a stack, depends_on puts that entry first."
+    )
 
     @cached_property
     def findable(self) -> bool:
@@ -83,7 +87,11 @@ class RecordResource(InZone, AwsResource[Write]):
                 check_editable(old)
             if new:
                 check_writable(new, zone["name"], self.activity)
+                check_hosts_are_full(new, old)
         self.check_sdk_knows({policy for _old, new in swaps if new and (policy := policy_of(new))})
+        if not self.absent and (aliases := stranded_aliases(self, view, zone, swaps)):
+            titles = listed(sorted(keys.footprint_of(zone, alias).title for alias in aliases))
+            raise InUse(self.in_use_by(titles), advice=self.advice_if_in_use)
         check_surroundings(self, view, zone, swaps)
         return Write(zone["zone_id"], batches(swaps, zone["zone_id"]))
 
@@ -154,6 +162,17 @@ class RecordResource(InZone, AwsResource[Write]):
                     target = {"record": name, "type": given["type"]}
                     named += [keys.key_of(zone, target), keys.routed_group(zone, name, given["type"])]
         return [key.within(self.account()) for key in named]
+
+    def with_aliases(self, view: View, zone: State, deleted: Iterable[State]) -> State:
+        """The part of a state from which `users` answers. The engine decides, since an entry may delete them first."""
+        swaps = [Swap(state, None) for state in deleted] if self.absent and self.lifecycle.writes else []
+        return {"_aliases": stranded_aliases(self, view, zone, swaps)}
+
+    def users(self, view: View, state: State) -> list[Footprint]:
+        return [keys.footprint_of(state["_zone"], alias) for alias in state["_aliases"]]
+
+    def in_use_by(self, titles: str) -> str:
+        return f"it would delete the target of an alias that stays: {titles}"
 
     def holders(self, view: View, pool: Key, state: State) -> Iterator[Footprint]:
         zone, name = state["_zone"], pool.name.partition(" ")[0]

@@ -33,7 +33,7 @@ def batches(swaps: Iterable[Swap], zone_id: str) -> list[Batch]:
     """Keeps all changes to one name in the same batch, so that the name never stops resolving."""
     packed: list[Batch] = []
     count = characters = 0
-    for unit in (unit for swaps in _by_name_in_order(swaps, zone_id) for unit in _units(swaps)):
+    for unit in (unit for swaps in _by_name_in_order(list(swaps), zone_id) for unit in _units(swaps)):
         more, longer = _size(unit)
         if not (packed and _fits(count + more, characters + longer)):
             packed.append([])
@@ -45,10 +45,8 @@ def batches(swaps: Iterable[Swap], zone_id: str) -> list[Batch]:
 
 def changes_of(batch: Batch, zone_id: str) -> list[Json]:
     """Uses DELETE and CREATE rather than UPSERT, so that the request fails if a set has changed since it was read."""
-    old = sorted((swap.old for swap in batch if swap.old), key=lambda state: not state["alias"])
-    new = [swap.new for swap in batch if swap.new]
-    rank = _ranks(alias_graph(new, zone_id))
-    new.sort(key=lambda state: rank[group_of(state)])
+    old = _targets_first([swap.old for swap in batch if swap.old], zone_id)[::-1]
+    new = _targets_first([swap.new for swap in batch if swap.new], zone_id)
     deletions = [{"Action": "DELETE", "ResourceRecordSet": state["_listed"]} for state in old]
     return deletions + [{"Action": "CREATE", "ResourceRecordSet": as_sent(state)} for state in new]
 
@@ -57,7 +55,7 @@ def alias_graph(states: Iterable[State], zone_id: str) -> dict[Group, set[Group]
     """For each name and type among the sets, the targets that its aliases have in the same zone."""
     graph: defaultdict[Group, set[Group]] = defaultdict(set)
     for state in states:
-        graph[group_of(state)] |= {(target, state["type"]) for target in targets_in_zone(state, zone_id)}
+        graph[group_of(state)] |= target_groups(state, zone_id)
     return graph
 
 
@@ -69,6 +67,15 @@ def targets_in_zone(state: State | None, zone_id: str) -> list[str]:
     return []
 
 
+def target_groups(state: State, zone_id: str) -> set[Group]:
+    return {(name, state["type"]) for name in targets_in_zone(state, zone_id)}
+
+
+def _targets_first(states: list[State], zone_id: str) -> list[State]:
+    rank = _ranks(alias_graph(states, zone_id))
+    return sorted(states, key=lambda state: rank[group_of(state)])
+
+
 def _ranks(needs: Mapping[T, Iterable[T]]) -> dict[T, int]:
     """The position of each node in dependency order. With a cycle, the given order is kept and Route 53 decides."""
     try:
@@ -78,20 +85,21 @@ def _ranks(needs: Mapping[T, Iterable[T]]) -> dict[T, int]:
     return {node: rank for rank, node in enumerate(order)}
 
 
-def _by_name_in_order(swaps: Iterable[Swap], zone_id: str) -> list[list[Swap]]:
-    """Targets come before their aliases. Names with only deletions come last, aliases first among them."""
+def _by_name_in_order(swaps: list[Swap], zone_id: str) -> list[list[Swap]]:
+    """A target is written before its aliases, and deleted after they have left it. Mere deletions come last."""
     by_name = defaultdict(list)
     needs: defaultdict[str, set[str]] = defaultdict(set)
+    lost = {group_of(old) for old, _new in swaps if old} - {group_of(new) for _old, new in swaps if new}
     for swap in swaps:
         name = swap.either["record"]
         by_name[name].append(swap)
         needs[name] |= set(targets_in_zone(swap.new, zone_id)) - {name}
+        for target, _kind in target_groups(swap.old, zone_id) & lost if swap.old else ():
+            needs[target] |= {name} - {target}
     rank = _ranks(needs)
 
-    def turn(name: str) -> tuple[int, int]:
-        if any(swap.new for swap in by_name[name]):
-            return 0, rank[name]
-        return 1, not any(swap.either["alias"] for swap in by_name[name])
+    def turn(name: str) -> tuple[bool, int]:
+        return not any(swap.new for swap in by_name[name]), rank[name]
 
     return [by_name[name] for name in sorted(by_name, key=turn)]
 

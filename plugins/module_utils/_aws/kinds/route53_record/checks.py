@@ -8,6 +8,7 @@ from ...._engine.activity import Activity
 from ...._engine.errors import BrokenRule, Refused
 from ...._engine.values import State, holds_unknown, is_unknown
 from .names import is_within
+from .record_types import lone_labels
 from .sets import POLICIES, label, policy_of, why_not_editable
 
 MAX_VALUES_IN_A_SET, LONGEST_VALUE = 400, 4000
@@ -26,6 +27,17 @@ def check_editable(state: State) -> None:
 def check_writable(state: State, domain: str, activity: Activity) -> None:
     _check_complete(state)
     activity.report_broken(BrokenRule(f"{label(state)} cannot be written: {rule}") for rule in _broken(state, domain))
+
+
+def check_hosts_are_full(state: State, old: State | None) -> None:
+    """Route 53 never appends the zone's name to a value, as a zone file does. A value that the set has may stay."""
+    values = state["value"] if isinstance(state["value"], list) and not state["alias"] else []
+    for value in values:
+        if (hosts := lone_labels(state["type"], value)) and not (old and value in old["value"]):
+            raise Refused(
+                f"{label(state)} points at {hosts[0]}, which Route 53 reads as a top-level name, not a relative one",
+                advice=f"Give the full name or, if you mean the top-level name, end it with a dot: {hosts[0]}.",
+            )
 
 
 def _check_complete(state: State) -> None:

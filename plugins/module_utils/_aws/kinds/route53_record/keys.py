@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.values import State, as_json, holds_unknown
 from ..route53_zone import keys as zone_keys
+from .batches import targets_in_zone
 from .sets import label, policy_of
 
 KIND = "route53_record"
@@ -44,8 +45,14 @@ def named(zone: State, set_label: str) -> Footprint:
     return Footprint(sets_of(zone)._replace(name=set_label), f"the record set {set_label}")
 
 
+def used_by(zone: State, state: State) -> tuple[Key, ...]:
+    """The set's zone and, for an alias within it, its target."""
+    targets = ({"record": name, "type": state["type"]} for name in targets_in_zone(state, zone["zone_id"]))
+    return (zone_keys.by_id(zone["zone_id"]), *(key_of(zone, target) for target in targets))
+
+
 def footprint_of(zone: State, state: State, account: str = "") -> Footprint:
-    uses = (zone_keys.by_id(zone["zone_id"]).within(account),)
+    uses = tuple(key.within(account) for key in used_by(zone, state))
     holds = tuple(holds_of(zone, state, account))
     return Footprint(key_of(zone, state).within(account), f"the record set {label(state)}", uses=uses, holds=holds)
 

@@ -8,7 +8,7 @@ from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
 from ...._engine.values import UNKNOWN, is_unknown
-from ..route53_zone.names import zone_name
+from ..route53_zone.names import DOTS, zone_name
 from .names import APEX
 from .text import QUOTED, as_txt, quoted, strings_of, txt_meaning, unquoted
 
@@ -48,7 +48,8 @@ def _host(word: str) -> Reading:
     if word == APEX or '"' in word:
         raise ValueError("must be a full domain name, without quotes")
     name = word if word == "." else zone_name(word)
-    return Reading(word if word.isascii() else name, name)
+    in_ascii = name if DOTS.search(word) else name.removesuffix(".")
+    return Reading(word if word.isascii() else in_ascii, name)
 
 
 def _string(word: str) -> Reading:
@@ -132,6 +133,23 @@ def meaning(kind: str, value: str) -> Hashable:
         return read_value(kind, value).meaning
     except (KeyError, ValueError):
         return value
+
+
+def lone_labels(kind: str, value: str) -> list[str]:
+    """The host names in a value that have one label and no final dot."""
+    return [word for word, is_lone in _words(kind, value) if is_lone]
+
+
+def with_explicit_hosts(kind: str, value: str) -> str:
+    """The value with a final dot after each such name, which means the same to Route 53."""
+    words = _words(kind, value)
+    return " ".join(word + "." * is_lone for word, is_lone in words) if lone_labels(kind, value) else value
+
+
+def _words(kind: str, value: str) -> list[tuple[str, bool]]:
+    readers = [] if is_unknown(value) else list(PARTS.get(kind, {}).values())
+    words = WORD.findall(value) if _host in readers else []
+    return [(word, readers[at : at + 1] == [_host] and "." not in word) for at, word in enumerate(words)]
 
 
 def split_at_commas(kind: str, text: str) -> list[str]:

@@ -7,9 +7,10 @@ from typing import Any
 from ...._engine.activity import Activity
 from ...._engine.errors import BrokenRule, InvalidInput
 from ...._engine.values import UNKNOWN, Params, State, is_unknown
+from ..route53_zone.names import DOTS
 from .fields import DEFAULT_TTL, SETTING_FIELDS
 from .names import record_name
-from .record_types import TEXT_TYPES, meaning, read_value, split_at_commas
+from .record_types import TEXT_TYPES, meaning, read_value, split_at_commas, with_explicit_hosts
 from .sets import BLANK, POLICIES, is_set, policy_of, settings_of
 
 ALIAS_SETTINGS = ("alias_hosted_zone_id", "alias_evaluate_target_health")
@@ -56,7 +57,14 @@ def _values(given: Params, activity: Activity) -> Any:
 def _alias_target(texts: list[str]) -> str:
     if len(texts) != 1:
         raise ValueError(f"must be one domain name for an alias, not {len(texts)}")
-    return texts[0] if is_unknown(texts[0]) else record_name(texts[0])
+    if is_unknown(target := texts[0]):
+        return target
+    if not DOTS.search(target):
+        raise ValueError(
+            f"must be the full name of the alias's target, since Route 53 reads {target!r} as a top-level name; "
+            "if you mean that, end it with a dot"
+        )
+    return record_name(target)
 
 
 def _as_sent(kind: str, text: str, activity: Activity) -> str:
@@ -100,7 +108,10 @@ def reset_set(given: Params, state: State) -> State:
 def without_defaults(state: State) -> Params:
     """The options that a task needs to create the set."""
     naming = {name: state[name] for name in ("record", "type", "identifier") if state[name]}
-    return naming | {name: value for name, value in settings_of(state).items() if (name, value) != ("ttl", DEFAULT_TTL)}
+    settings = {name: value for name, value in settings_of(state).items() if (name, value) != ("ttl", DEFAULT_TTL)}
+    if not (state["alias"] or is_unknown(state["value"])):
+        settings["value"] = [with_explicit_hosts(state["type"], value) for value in settings["value"]]
+    return naming | settings
 
 
 def _in_live_spellings(kind: str, wanted: Any, live: Any) -> Any:

@@ -20,7 +20,7 @@ from ...._engine.view import View
 from ..route53_record import counterparts, keys
 from ..route53_record.base import APEX_SET_IS_KEPT, RecordResource, Write, located
 from ..route53_record.batches import Swap
-from ..route53_record.checks import check_in_zone
+from ..route53_record.checks import check_hosts_are_full, check_in_zone
 from ..route53_record.fields import ZONE_OUTPUTS
 from ..route53_record.names import in_full, shortest_name
 from ..route53_record.reads import all_sets, sets_named
@@ -29,7 +29,7 @@ from ..route53_record.sets import Sets, by_label, is_required, label, settings_o
 from ..route53_record.wanted import reset_set, stated_set, wanted_set, without_defaults
 from ..route53_zone.names import check_zone_is_named
 from .fields import NAMING_OPTIONS, OPTIONS, RECORDS
-from .purging import check_share, is_spared
+from .purging import check_not_emptied, check_share, is_spared
 
 Listed = dict[str, Params | None]
 """The task's options for each set, by label. None for a set with state: absent."""
@@ -58,6 +58,8 @@ class Route53Records(RecordResource):
         if self._is_list_known and not self.findable:
             listed = self._listed(self.params.get("zone", UNKNOWN))
             self.params["records"] = [wanted_set(given, None) for given in listed.values() if given]
+            for wanted in self.params["records"]:
+                check_hosts_are_full(wanted, None)
 
     def _stated(self, index: int, item: Params) -> tuple[Params, bool]:
         """The item's options, and whether its set is to exist."""
@@ -98,7 +100,7 @@ class Route53Records(RecordResource):
             "_unlisted": sorted(map(label, to_delete)),
             "_sets_seen": len(sets),
         }
-        return located(zone) | found
+        return located(zone) | self.with_aliases(view, zone, managed) | found
 
     def desired(self, view: View, actual: State | None) -> Params:
         if not self._is_list_known:
@@ -126,6 +128,7 @@ class Route53Records(RecordResource):
         before, after = (by_label(state.get("records", [])) for state in (plan.before, plan.after))
         swaps = [Swap(before.get(change.field), after.get(change.field)) for change in plan.changes]
         if self.params["purge_records"] and not self.params["force"] and plan.before:
+            check_not_emptied(plan.before["_unlisted"], after.values(), zone["name"])
             check_share(plan.before["_unlisted"], plan.before["_sets_seen"])
         self.activity.report_broken(_clashes(zone, after.values(), {swap.either["record"] for swap in swaps}))
         write = self.prepare_swaps(view, zone, swaps)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ...._engine.errors import Refused
@@ -49,6 +49,15 @@ def is_spared(state: State, domain: str, patterns: Sequence[str]) -> bool:
     name = state["record"]
     spellings = (name.removesuffix("."), APEX if name == domain else name.removesuffix(f".{domain}"))
     return any(fnmatchcase(f"{one} {state['type']}", pattern) for pattern in patterns for one in spellings)
+
+
+def check_not_emptied(purged: Sequence[str], kept: Iterable[State], domain: str) -> None:
+    """`kept` has the listed sets that stay. A list without any has usually come out empty by mistake."""
+    if purged and all(is_required(state, domain) for state in kept):
+        raise Refused(
+            f"purge_records would empty the zone, since records lists no set to keep. It would delete {listed(purged)}",
+            advice="Check that records is complete, or set force: true.",
+        )
 
 
 def check_share(purged: Sequence[str], total: int) -> None:

@@ -25,6 +25,7 @@ from ...tags import MARKS_IN_TAGS, broken_tag_rules, raise_if_hidden
 from . import counterparts, features, keys
 from .checks import added_vpcs, broken_rules, health_warnings
 from .deletion import SetsToDelete, blocking_sets, deletion_side_effects, planned_sets_dropped, sets_to_delete
+from .dismantling import Dismantling
 from .fields import OPTIONS, OUTPUTS, REPEATED_RESULT, Vpc, format_vpcs, hosted_zone_id, in_order, known, vpc_id
 from .foreign_vpcs import ForeignVpcs, without_roles
 from .names import check_id_matches_name, check_zone_is_named, zone_name
@@ -121,7 +122,7 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
         ZoneWriter(self).update(plan, self.foreign)
 
     def delete(self, plan: Plan, facts: SetsToDelete) -> None:
-        ZoneWriter(self).delete(plan.before, facts, force=self.params["force"])
+        Dismantling(self, plan.before).delete(facts, force=self.params["force"])
 
     def settle(self) -> None:
         if self.params["wait"]:

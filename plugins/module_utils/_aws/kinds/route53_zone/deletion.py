@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from ...._engine.errors import CloudError, Denied, NotFound, Refused
+from ...._engine.errors import CloudError, Denied, Refused
 from ...._engine.footprint import Effect, Footprint
 from ...._engine.plan import Change
 from ...._engine.values import State, as_json, listed
 from ...._engine.view import View
+from ..route53_record.batches import Swap, batches
+from ..route53_record.checks import check_editable
 from ..route53_record.keys import footprint_of, named
 from ..route53_record.reads import removable_sets
 from ..route53_record.sets import as_listed, label
@@ -17,12 +18,12 @@ from . import features
 from .checks import check_not_service_managed
 from .keys import is_new
 from .reads import Route53
-from .records import PROTECTIONS, RecordSet, as_line, batches, count_removable
+from .records import PROTECTIONS, as_line, count_removable
 from .writes import signing_keys
 
 MAX_RECORDS_SHOWN = 50
 
-SetsToDelete = Sequence[RecordSet]
+SetsToDelete = Sequence[State]
 """The record sets that are deleted with the zone."""
 
 
@@ -33,16 +34,16 @@ def sets_to_delete(api: Route53, view: View, zone: State, *, force: bool) -> Set
         if signing_keys(zone) or zone["dnssec"] or zone["accelerated_recovery"]:
             _check_empty(zone)
         return []
-    record_sets = [as_listed(state) for state in removable_sets(api, view, zone)]
+    record_sets = removable_sets(api, view, zone)
     if is_new(zone):  # An earlier task of the dry run creates it.
         return record_sets
-    with suppress(NotFound):
-        if record_sets or signing_keys(zone):
-            _check_protections(api, zone)
+    if record_sets or signing_keys(zone):
+        _check_protections(api, zone)
     if record_sets:
-        _check_signing_is_known(api, zone)
         _check_guardrails(api, zone, record_sets)
         _check_traffic_policies(record_sets)
+    for state in record_sets:
+        check_editable(state)
     return record_sets
 
 
@@ -64,8 +65,9 @@ def planned_sets_dropped(api: Route53, view: View, zone: State) -> Iterator[Effe
 def deletion_side_effects(zone: State, record_sets: SetsToDelete) -> Iterator[Change]:
     if record_sets:
         more = [f"and {len(record_sets) - MAX_RECORDS_SHOWN} more"] if len(record_sets) > MAX_RECORDS_SHOWN else []
-        shown = [*map(as_line, record_sets[:MAX_RECORDS_SHOWN]), *more]
-        yield Change("records", shown, None, details=frozenset(map(as_json, record_sets)))
+        as_they_are = list(map(as_listed, record_sets))
+        shown = [*map(as_line, as_they_are[:MAX_RECORDS_SHOWN]), *more]
+        yield Change("records", shown, None, details=frozenset(map(as_json, as_they_are)))
     if names := sorted(key["name"] for key in signing_keys(zone)):
         yield Change("key_signing_keys", names, None, details=frozenset(names))
 
@@ -86,17 +88,12 @@ def _check_empty(zone: State) -> None:
 
 
 def _check_protections(api: Route53, zone: State) -> None:
-    """Only warns if protections cannot be listed, so that older IAM policies and SDKs can still delete a zone."""
-    unseen = "If a record is protected, the deletion may fail after other records have been deleted."
+    """Where protections cannot be listed, Route 53 refuses the deletion itself, and what was removed is put back."""
     if not api.knows(PROTECTIONS):
-        api.activity.warn(f"this boto3 is too old to list record protections. {unseen}")
         return
     try:
         reply = api.read_briefly(PROTECTIONS, HostedZoneId=zone["zone_id"])
-    except NotFound:
-        raise
-    except CloudError as error:
-        api.activity.warn(f"{PROTECTIONS} failed: {error.cause.rstrip('.')}. {unseen}")
+    except CloudError:
         return
     if protected := [f"{one['RecordName']} {one['RecordType']}" for one in reply["ResourceRecordSetProtections"]]:
         raise Refused(
@@ -105,17 +102,12 @@ def _check_protections(api: Route53, zone: State) -> None:
         )
 
 
-def _check_signing_is_known(api: Route53, zone: State) -> None:
-    """Only warns, since some partitions deny GetDNSSEC to everyone, and zones must be deletable there too."""
-    if not (zone["private"] or zone["_dnssec"]):
-        api.activity.warn("GetDNSSEC is refused. If the zone is signed, its deletion fails after its records are gone.")
-
-
 def _check_guardrails(api: Route53, zone: State, record_sets: SetsToDelete) -> None:
     """Only Route 53 knows which records are still queried, so this allows only a deletion in one atomic request."""
     if guardrails := zone.get("_guardrails"):
         finding = f"the guardrail {listed(guardrails)} lets Route 53 refuse to delete records that are still queried"
-        if signing_keys(zone) or features.recovery_status(zone) != features.OFF or len(list(batches(record_sets))) > 1:
+        requests = batches([Swap(state, None) for state in record_sets], zone["zone_id"])
+        if signing_keys(zone) or features.recovery_status(zone) != features.OFF or len(requests) > 1:
             raise Refused(
                 f"{finding}, which could stop this deletion half-way",
                 advice="Turn the guardrail off, or remove the records first.",
@@ -124,7 +116,7 @@ def _check_guardrails(api: Route53, zone: State, record_sets: SetsToDelete) -> N
 
 
 def _check_traffic_policies(record_sets: SetsToDelete) -> None:
-    if instances := sorted({one["TrafficPolicyInstanceId"] for one in record_sets if "TrafficPolicyInstanceId" in one}):
+    if instances := sorted({as_listed(state).get("TrafficPolicyInstanceId", "") for state in record_sets} - {""}):
         raise Refused(
             f"the zone has records of the traffic policy instances {listed(instances)}, which would still be billed",
             advice="Delete those instances first.",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from typing import Any
 
 RecordSet = dict[str, Any]
@@ -24,18 +23,3 @@ def as_line(record_set: RecordSet) -> str:
     target = f"alias {record_set['AliasTarget']['DNSName']}" if "AliasTarget" in record_set else None
     line = f"{record_set['Name']} {record_set['Type']} {target or ', '.join(values(record_set))}"
     return line if len(line) <= 200 else f"{line[:197]}..."
-
-
-def batches(record_sets: Iterable[RecordSet]) -> Iterator[list[RecordSet]]:
-    """Splits the sets into batches that one request can delete. Aliases go before their possible targets."""
-    batch: list[RecordSet] = []
-    count = characters = 0
-    for record_set in sorted(record_sets, key=lambda each: "AliasTarget" not in each):
-        more, longer = len(values(record_set)) or 1, sum(map(len, values(record_set)))
-        if batch and (count + more > MAX_VALUES or characters + longer > MAX_CHARACTERS):
-            yield batch
-            batch, count, characters = [], 0, 0
-        batch.append(record_set)
-        count, characters = count + more, characters + longer
-    if batch:
-        yield batch

@@ -4,33 +4,27 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from ...._engine.errors import (
-    Busy,
     CloudError,
     Conflict,
     Denied,
-    Interrupted,
     NotFound,
     Refused,
-    Unauthenticated,
-    Unreachable,
 )
 from ...._engine.plan import Plan
 from ...._engine.values import State, without_empty
 from ...errors import ErrorTypes
 from ...service import Reply
-from ...tags import tag_changes
+from ...tag_writes import TagWriter
 from . import features
 from .fields import StillAuthorized, Vpc, in_order
 from .foreign_vpcs import ForeignVpcs
 from .names import bare
 from .reads import Route53, as_sent, ids_of, summary
-from .records import RecordSet, batches
 
 OURS = "converge.cloud-"
 TAGS_A_CALL = 10
@@ -107,17 +101,17 @@ class ZoneWriter:
         self._assigned["zone_id"] = zone["zone_id"]
         if not vpcs:
             self._settle_race(zone)
+        self._tag(plan)  # First, so that a zone which is left incomplete has its marks.
         self._attach(vpcs[1:], foreign)
-        self._tag(plan)
         if plan.after["dnssec"]:
-            self._sign(True)
+            self.sign(True)
         if plan.after["accelerated_recovery"]:
-            self._switch_recovery(True, wait=self.api.params["wait"])
+            self.switch_recovery(True, wait=self.api.params["wait"])
 
     def update(self, plan: Plan, foreign: ForeignVpcs) -> None:
         self._assigned["zone_id"] = plan.before["zone_id"]
         if plan.changed("dnssec"):
-            self._sign(plan.after["dnssec"])
+            self.sign(plan.after["dnssec"])
         for vpc in plan.before["vpcs"]:
             if isinstance(vpc, StillAuthorized):
                 self._withdraw_authorization(vpc)
@@ -125,30 +119,12 @@ class ZoneWriter:
         self._attach([vpc for vpc in plan.after["vpcs"] if vpc not in plan.before["vpcs"]], foreign)
         for vpc in plan.before["vpcs"]:
             if vpc not in plan.after["vpcs"]:
-                self._change("DisassociateVPCFromHostedZone", HostedZoneId=self.zone_id, VPC=as_sent(vpc))
+                self.change("DisassociateVPCFromHostedZone", HostedZoneId=self.zone_id, VPC=as_sent(vpc))
         if plan.changed("comment"):
-            self._change(
-                "UpdateHostedZoneComment", Id=self.zone_id, **without_empty({"Comment": plan.after["comment"]})
-            )
+            self.change("UpdateHostedZoneComment", Id=self.zone_id, **without_empty({"Comment": plan.after["comment"]}))
         self._tag(plan)
         if plan.changed("accelerated_recovery"):  # Last, since it locks the zone.
-            self._switch_recovery(plan.after["accelerated_recovery"], wait=self.api.params["wait"])
-
-    def delete(self, zone: State, record_sets: Sequence[RecordSet], *, force: bool) -> None:
-        """Deletes only the planned record sets. Route 53 refuses to delete a zone that has gained others."""
-        self._assigned["zone_id"] = zone["zone_id"]
-        if force and (record_sets or signing_keys(zone)) and self._try_deleting(zone):
-            return
-        # Steps that may fail or can be undone come before the irreversible ones.
-        if force and zone["_dnssec"] and zone["dnssec"] is not False:
-            self._sign(False)
-            self.wait()
-        if features.recovery_status(zone) != features.OFF:
-            self._clear_recovery(force=force)
-        if force:
-            self._remove_keys(zone)
-            self._remove_records(record_sets)
-        self._change("DeleteHostedZone", Id=self.zone_id)
+            self.switch_recovery(plan.after["accelerated_recovery"], wait=self.api.params["wait"])
 
     def wait(self) -> None:
         """Waits until the changes made so far have reached all name servers."""
@@ -161,7 +137,7 @@ class ZoneWriter:
     def _is_in_sync(self, change: str) -> bool:
         return bool(self.api.read("GetChange", Id=change)["ChangeInfo"]["Status"] == "INSYNC")
 
-    def _change(self, operation: str, **request: Any) -> Reply:
+    def change(self, operation: str, **request: Any) -> Reply:
         reply = self.api.write(operation, errors=ERRORS, **request)
         if "ChangeInfo" in reply:
             self._pending.append(bare(reply["ChangeInfo"]["Id"]))
@@ -178,7 +154,7 @@ class ZoneWriter:
             "DelegationSetId": wanted["delegation_set_id"],
         }
         try:
-            return summary(self._change("CreateHostedZone", repeatable=False, **without_empty(request))["HostedZone"])
+            return summary(self.change("CreateHostedZone", repeatable=False, **without_empty(request))["HostedZone"])
         except Conflict:
             for zone in self.api.summaries_named(name):
                 if zone["_reference"] == reference:
@@ -226,7 +202,7 @@ class ZoneWriter:
                 owner = self.api.acting_as(role)
                 changes_of_others.append((owner, self._attach_as(owner, vpc)))
             else:
-                self._change("AssociateVPCWithHostedZone", HostedZoneId=self.zone_id, VPC=as_sent(vpc))
+                self.change("AssociateVPCWithHostedZone", HostedZoneId=self.zone_id, VPC=as_sent(vpc))
         if self.api.params["wait"]:
             for owner, change in changes_of_others:  # Each account is asked about the changes that it made.
                 ZoneWriter(owner).wait_for(change)
@@ -234,7 +210,7 @@ class ZoneWriter:
     def _attach_as(self, owner: Route53, vpc: Vpc) -> str:
         """Attaches another account's VPC and returns the change id. The authorisation is removed even on failure."""
         link: Reply = {"HostedZoneId": self.zone_id, "VPC": as_sent(vpc)}
-        self._change("CreateVPCAssociationAuthorization", **link)
+        self.change("CreateVPCAssociationAuthorization", **link)
         try:
             reply = owner.write("AssociateVPCWithHostedZone", errors=ERRORS_OF_A_VPCS_ROLE, **link)
         except CloudError:
@@ -252,24 +228,24 @@ class ZoneWriter:
             )
 
     def _tag(self, plan: Plan) -> None:
-        to_set, to_remove = tag_changes(plan)
-        added = [{"Key": key, "Value": value} for key, value in to_set.items()]
-        # Removals first, to stay within the limit on the way.
-        for part, items in (("RemoveTagKeys", to_remove), ("AddTags", added)):
-            for start in range(0, len(items), TAGS_A_CALL):
-                batch: Reply = {part: items[start : start + TAGS_A_CALL]}
-                self._change("ChangeTagsForResource", ResourceType="hostedzone", ResourceId=self.zone_id, **batch)
+        change = partial(self.change, "ChangeTagsForResource", ResourceType="hostedzone", ResourceId=self.zone_id)
+        TagWriter(
+            self.api.activity,
+            add=lambda tags: change(AddTags=[{"Key": key, "Value": value} for key, value in tags.items()]),
+            remove=lambda keys: change(RemoveTagKeys=keys),
+            tags_a_call=TAGS_A_CALL,
+        ).write(plan)
 
-    def _sign(self, signed: bool) -> None:
-        self._change("EnableHostedZoneDNSSEC" if signed else "DisableHostedZoneDNSSEC", HostedZoneId=self.zone_id)
+    def sign(self, signed: bool) -> None:
+        self.change("EnableHostedZoneDNSSEC" if signed else "DisableHostedZoneDNSSEC", HostedZoneId=self.zone_id)
 
-    def _switch_recovery(self, enabled: bool, *, wait: bool) -> None:
-        self._await_switch()
-        self._change(features.SWITCH, HostedZoneId=self.zone_id, EnableAcceleratedRecovery=enabled)
-        if wait and (failure := features.recovery_failure(self._await_switch(until=enabled))):
+    def switch_recovery(self, enabled: bool, *, wait: bool) -> None:
+        self.await_switch()
+        self.change(features.SWITCH, HostedZoneId=self.zone_id, EnableAcceleratedRecovery=enabled)
+        if wait and (failure := features.recovery_failure(self.await_switch(until=enabled))):
             raise Refused(failure)
 
-    def _await_switch(self, until: bool | None = None) -> State:
+    def await_switch(self, until: bool | None = None) -> State:
         """Waits until accelerated recovery has stopped changing and, if given, has reached `until` or failed."""
 
         def settled() -> State | None:
@@ -279,42 +255,6 @@ class ZoneWriter:
             return zone if has_ended and not features.is_switching(zone) else None
 
         return self._deadline.wait_for("accelerated recovery to be switched", settled)
-
-    def _clear_recovery(self, *, force: bool) -> None:
-        zone = self._await_switch()
-        if zone["accelerated_recovery"] and not force:
-            raise Conflict("accelerated recovery is on again")
-        if features.recovery_status(zone) != features.OFF:
-            self._switch_recovery(False, wait=True)
-
-    def _try_deleting(self, zone: State) -> bool:
-        """Tests the permission to delete before any record is removed. Route 53 keeps a zone that is not empty."""
-        try:
-            self.api.write("DeleteHostedZone", Id=self.zone_id)
-        except NotFound:
-            pass
-        except (Denied, Unauthenticated, Busy, Interrupted, Unreachable):
-            raise
-        except CloudError as error:
-            # The code with which Route 53 refuses a zone that has accelerated recovery is not documented.
-            if error.code == "HostedZoneNotEmpty" or features.recovery_status(zone) != features.OFF:
-                return False
-            raise
-        return True
-
-    def _remove_keys(self, zone: State) -> None:
-        """Each step must reach all name servers before Route 53 accepts the next."""
-        for key in signing_keys(zone):
-            if key["status"] != "INACTIVE":
-                self._change("DeactivateKeySigningKey", HostedZoneId=self.zone_id, Name=key["name"])
-                self.wait()
-            self._change("DeleteKeySigningKey", HostedZoneId=self.zone_id, Name=key["name"])
-            self.wait()
-
-    def _remove_records(self, record_sets: Sequence[RecordSet]) -> None:
-        for batch in batches(record_sets):
-            changes = [{"Action": "DELETE", "ResourceRecordSet": record_set} for record_set in batch]
-            self._change("ChangeResourceRecordSets", HostedZoneId=self.zone_id, ChangeBatch={"Changes": changes})
 
 
 def signing_keys(zone: State) -> list[State]:

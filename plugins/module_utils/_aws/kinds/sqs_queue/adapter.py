@@ -21,7 +21,8 @@ from ...._engine.view import View
 from ...connection import AwsConnection
 from ...errors import ErrorTypes
 from ...service import AwsResource
-from ...tags import MARKS_IN_TAGS, raise_if_hidden, tag_changes
+from ...tag_writes import TagWriter
+from ...tags import MARKS_IN_TAGS, raise_if_hidden
 from . import counterparts
 from .checks import FIFO_DEFAULTS, LONGEST_NAME, broken_rules
 from .documents import is_blank_text
@@ -214,12 +215,12 @@ class SqsQueue(Sqs, AwsResource[None]):
         return {code: TooFresh for code, applies in may_be_fresh.items() if applies}
 
     def _write_tags(self, url: str, plan: Plan) -> None:
-        to_set, to_remove = tag_changes(plan)
-        vanished = dict.fromkeys(NO_SUCH_QUEUE, Conflict)
-        if to_remove:
-            self.write("UntagQueue", errors=vanished, QueueUrl=url, TagKeys=to_remove)
-        if to_set:
-            self.write("TagQueue", errors=vanished, QueueUrl=url, Tags=to_set)
+        write = partial(self.write, errors=dict.fromkeys(NO_SUCH_QUEUE, Conflict), QueueUrl=url)
+        TagWriter(
+            self.activity,
+            add=lambda tags: write("TagQueue", Tags=tags),
+            remove=lambda keys: write("UntagQueue", TagKeys=keys),
+        ).write(plan)
 
     def _dead_letter_queue(self) -> dict[str, str] | None:
         policy = self.params.get("redrive_policy")
