@@ -16,7 +16,8 @@ notes:
   - SQS is eventually consistent. The task waits until it can read its change back, and warns if it cannot.
   - Deleting a queue discards its messages. The task warns and says how many, in check mode too.
   - Without the permission C(sqs:GetQueueUrl), SQS may report an existing queue as missing. The task then looks for it
-    with C(sqs:ListQueues). If that is denied too, it warns and assumes that the queue does not exist.
+    with C(sqs:ListQueues). If that is denied too, O(state=absent) fails, and O(state=present) warns and tries to create
+    the queue.
   - Quote account ids in a policy. YAML reads an unquoted id with a leading zero as a different number, and the task
     then fails.
 requirements:

@@ -59,7 +59,7 @@ def test_a_new_zones_own_set_is_overwritten_by_terraform_and_refused_for_a_templ
 @pytest.mark.parametrize(
     ("entry", "words"),
     [
-        (records(purge_records=True), "an export cannot delete www.example.com. A"),
+        (records(purge_records=True, force=True), "an export cannot delete www.example.com. A"),
         (record("www", "CNAME", "a.example.net", allow_replace=True), "an export cannot delete www.example.com. A"),
         (record("www", "A", None, state="get"), "only state: present"),
         (record("www", "A", None, state="delete"), "state: absent cannot be exported"),

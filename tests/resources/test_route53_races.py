@@ -75,7 +75,7 @@ def test_a_busy_zone_and_the_rate_limit_are_waited_out(task, sandbox, zones):
 )
 def test_the_zone_of_a_rival_that_came_first_is_adopted(task, sandbox, zones, vpcs, reference):
     sandbox.traffic.inject(lambda: zones.create(*vpcs, CallerReference=reference), "CreateHostedZone")
-    result = task(ZONE, zone=NAME, tags={"a": "b"}, vpcs=[B, A] if vpcs else None)
+    result = task(ZONE, zone=NAME, tags={"a": "b"}, **({"vpcs": [B, A]} if vpcs else {}))
     [zone_id] = zones.ids()
     assert (result["zone_id"], sandbox.aws.zone(zone_id).caller_reference) == (zone_id, reference)
     assert zones.tags(zone_id) == {"a": "b"}

@@ -10,6 +10,7 @@ from tests.support.zones import NAME, A, B, C
 RECORD, CHANGE, LIST = "route53_record", "ChangeResourceRecordSets", "ListResourceRecordSets"
 WWW = {"zone": NAME, "record": f"www.{NAME}", "type": "A"}
 ADDRESS = WWW | {"value": "192.0.2.1", "ttl": 60}
+NO_ZONE = {key: value for key, value in ADDRESS.items() if key != "zone"}
 CNAME = WWW | {"type": "CNAME", "value": "a.example.net", "ttl": 60}
 ALIAS = WWW | {"alias": True, "alias_hosted_zone_id": LOAD_BALANCERS, "value": "lb.example.net"}
 COLLECTION = "c8c02a84-aaaa-bbbb-cccc-0123456789ab"
@@ -92,8 +93,7 @@ def test_a_health_check_is_kept_until_it_is_cleared(task, zone):
         ({"type": "SOA", "value": "a. b. 1 2 3 4 5"}, "only be at the apex"),
         ({"value": [f"10.0.{number // 256}.{number % 256}" for number in range(401)]}, "it has 401 values"),
         ({"type": "TXT", "value": "x" * 4000}, "the limit is 4000"),
-        ({"value": None}, "needs a value"),
-        ({"value": []}, "use state: absent"),
+        ({"value": ["192.0.2.1", ""]}, "use state: absent"),
         ({"record": "@"}, "give the zone's name instead of @"),
         ({"type": "ANY"}, "type must be one of A, AAAA"),
         ({"weight": 1}, "weight needs identifier"),
@@ -110,7 +110,6 @@ def test_a_health_check_is_kept_until_it_is_cleared(task, zone):
         (ALIAS | {"ttl": None, "alias": None}, "alias_hosted_zone_id is set without alias"),
         (ALIAS | {"ttl": None, "alias_hosted_zone_id": None}, "needs alias_hosted_zone_id"),
         (ALIAS | {"ttl": None, "value": "a.example.net,b.example.net"}, "one domain name for an alias"),
-        ({"zone": None}, "zone or hosted_zone_id is required"),
     ],
 )
 def test_a_bad_set_is_refused_before_any_write(task, zone, options, words):
@@ -146,6 +145,11 @@ def test_a_conflict_with_another_set_is_refused(task, zone, existing, options, w
     assert words in task.refused(RECORD, **options, overwrite=True)
 
 
+def test_a_new_set_needs_a_zone_and_a_value(task, zone):
+    assert "zone or hosted_zone_id is required" in task.refused(RECORD, **NO_ZONE)
+    assert "needs a value" in task.refused(RECORD, **WWW)
+
+
 def test_the_default_location_does_not_clash_with_the_others(task, zone):
     zone.add(routed("a", GeoLocation={"CountryCode": "DE"}), rrset("www", "TXT", '"x"'))
     task.converge(RECORD, **ADDRESS, identifier="b", geo_location={"country_code": "*"})
@@ -168,8 +172,9 @@ def test_a_change_needs_overwrite(task, zone):
 
 def test_deleting_a_set_with_other_values_needs_overwrite(task, zone):
     zone.add(rrset("www", "A", "192.0.2.1", "192.0.2.2"))
-    for value in ("192.0.2.1", []):
-        assert "value differs from the existing record set" in task.refused(RECORD, **WWW, value=value, state="absent")
+    assert "value differs from the existing" in task.refused(RECORD, **WWW, value="192.0.2.1", state="absent")
+    for empty in (None, "", []):
+        assert "could switch a guard off" in task.refused(RECORD, **WWW, value=empty, state="absent")
     assert task(RECORD, check=True, **WWW, value="192.0.2.2,192.0.2.1", state="absent")["changed"]
     task.converge(RECORD, **ADDRESS, command="delete", overwrite=True)
     assert zone.sets() == []
@@ -245,7 +250,7 @@ def test_the_zone_is_found_by_its_type_its_vpc_or_its_id(task, zone, sandbox):
     assert task(RECORD, **ADDRESS, private_zone=True)["hosted_zone_id"] == on_a.id
     on_b = Zone(sandbox, B, C)
     assert "Set hosted_zone_id or vpc_id" in task.refused(RECORD, **ADDRESS, private_zone=True)
-    assert task(RECORD, **ADDRESS | {"zone": None}, hosted_zone_id=f"/hostedzone/{on_b.id}")["zone"] == f"{NAME}."
+    assert task(RECORD, **NO_ZONE, hosted_zone_id=f"/hostedzone/{on_b.id}")["zone"] == f"{NAME}."
     assert "is the zone example.com." in task.refused(
         RECORD, **ADDRESS | {"zone": "example.org"}, hosted_zone_id=zone.id
     )

@@ -55,7 +55,7 @@ def test_each_set_is_one_change_and_the_unlisted_stay(task, zone):
         ("a.b", "a.b."),
         (f"www.{NAME}.", "www."),
         ("*", "\\052."),
-        (10, "10."),
+        ("010", "010."),
         ("b\u00fccher", "xn--bcher-kva."),
     ],
 )
@@ -68,9 +68,10 @@ def test_a_name_may_be_relative(task, zone, typed, name):
     ("records", "words"),
     [
         ([item("www.example.org.")], "is outside the zone"),
-        ([item(1.10)], "records[0].record must be text, not a decimal number: quote it"),
-        ([item("www", identifier=1.10, weight=1)], "records[0].identifier must be text, not a decimal number"),
-        ([item("")], 'records[0].record is empty; use "@"'),
+        ([item(1.10)], "records[0].record must be text, not a number: quote it"),
+        ([item(0o10)], "records[0].record must be text, not a number: quote it"),
+        ([item("www", identifier=1.10, weight=1)], "records[0].identifier must be text, not a number"),
+        ([item("")], "records[0].record is empty"),
         ([item("www.exmaple.com")], "looks like a full name"),
         ([item(".".join(["x" * 61] * 4))], "at most 255 bytes"),
         ([item("www"), item(f"WWW.{NAME}")], "lists www.example.com. A twice"),

@@ -13,8 +13,8 @@ def test_zones_live_their_whole_lives(task, sandbox, moto_url):
         assert (result["changed"], result.warned) == (True, "")
         return result
 
-    assert len(converge(comment="public", tags={"a": 1})["name_servers"]) == 4
-    updated = converge(comment="", tags={"b": 2})
+    assert len(converge(comment="public", tags={"a": "1"})["name_servers"]) == 4
+    updated = converge(comment="", tags={"b": "2"})
     assert (updated["comment"], updated["tags"]) == ("", {"b": "2"})
     private = converge(vpcs=[one])
     assert (private["private"], len(private["name_servers"])) == (True, 4)
@@ -37,7 +37,7 @@ def test_record_sets_live_their_whole_lives(task, sandbox, moto_url):
         ("route53_record", wildcard | {"ttl": 60}),
         ("route53_records", zone | {"records": records}),
         ("route53_record", wildcard | {"state": "absent"}),
-        ("route53_records", zone | {"records": [], "purge_records": True}),
+        ("route53_records", zone | {"records": [], "purge_records": True, "force": True}),
         ("route53_zone", zone | {"state": "absent"}),
     ]
     assert [task.converge(module, **options)["changed"] for module, options in steps] == [True] * len(steps)

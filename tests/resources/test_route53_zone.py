@@ -10,8 +10,7 @@ ZONE = "route53_zone"
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"zone": None}, "zone or hosted_zone_id is required"),
-        ({"zone": ""}, "no empty label"),
+        ({"dnssec": {"status": "on"}}, "dnssec must be true or false"),
         ({"zone": "a..b"}, "no empty label"),
         ({"zone": "com"}, "top-level"),
         ({"zone": "my zone.example"}, "a space"),
@@ -21,9 +20,6 @@ ZONE = "route53_zone"
         ({"zone": "a" * 64 + ".example"}, "at most 63 bytes"),
         ({"zone": "abcdefg." * 32}, "at most 255 bytes"),
         ({"hosted_zone_id": "../change/C1"}, "hosted_zone_id must be an id"),
-        ({"hosted_zone_id": "", "state": "absent"}, "hosted_zone_id must be an id"),
-        ({"vpcs": []}, "vpcs must have 1 to 300 entries"),
-        ({"vpcs": [], "state": "absent"}, "vpcs must have 1 to 300 entries"),
         ({"vpcs": [A] * 301}, "vpcs must have 1 to 300 entries"),
         ({"vpcs": [A], "vpc_id": B["id"]}, "mutually exclusive"),
         ({"vpcs": [A | {"region": "us-east-1a"}]}, "vpcs[0].region must be a region"),
@@ -31,7 +27,6 @@ ZONE = "route53_zone"
         ({"vpcs": [A], "private": False}, "only a private zone has VPCs"),
         ({"vpcs": [A], "delegation_set_id": "N1"}, "mutually exclusive"),
         ({"vpcs": [A], "dnssec": True}, "public zones only"),
-        ({"vpc_id": ""}, "vpc_id must be an id"),
         ({"vpc_region": "us-east-1"}, "without vpc_id"),
         ({"comment": "x" * 257}, "at most 256 characters"),
         ({"comment": "\x1b[0m"}, "control character"),
@@ -68,6 +63,10 @@ def test_the_result_has_amazon_aws_keys_twice(task, zones, options):
         "protect": False,
     }
     assert result["result"] == {key: result[key] for key in expected} == expected
+
+
+def test_a_zone_must_be_named(task):
+    assert "zone or hosted_zone_id is required" in task.refused(ZONE)
 
 
 def test_the_arn_is_in_the_regions_partition(task):
@@ -128,7 +127,7 @@ def test_a_comment_is_set_kept_and_cleared(task, sandbox, zones):
 def test_fifty_tags_are_exchanged_in_batches_of_ten(task, sandbox, zones, enforced):
     sandbox.aws.quirks.limits_tag_batches = sandbox.aws.quirks.limits_zone_tags = enforced
     for letter, calls in [("a", 5), ("b", 10)]:
-        result = task(ZONE, zone=NAME, resource_tags={f"{letter}{number}": number for number in range(50)})
+        result = task(ZONE, zone=NAME, resource_tags={f"{letter}{number}": str(number) for number in range(50)})
         assert zones.tags(result["zone_id"]) == {f"{letter}{number}": str(number) for number in range(50)}
         assert result.writes.count("ChangeTagsForResource") == calls
     assert "would come to 51" in task.refused(ZONE, zone=NAME, tags={"c": ""}, purge_tags=False)
@@ -151,8 +150,8 @@ def test_a_delegation_set_is_fixed_and_foretells_the_name_servers(task, zones):
     assert task(ZONE, check=True, **options)["name_servers"] == reusable["NameServers"]
     created = task.converge(ZONE, **options)
     assert f"/delegationset/{created['delegation_set_id']}" == reusable["Id"]
-    for other in ("NOTHER", ""):
-        assert "fixed at creation" in task.refused(ZONE, zone=NAME, delegation_set_id=other)
+    assert "fixed at creation" in task.refused(ZONE, zone=NAME, delegation_set_id="NOTHER")
+    assert "delegation_set_id is empty" in task.refused(ZONE, zone=NAME, delegation_set_id="")
     clash = task.attempt(ZONE, **options | {"zone": f"sub.{NAME}"})
     assert (clash["changed"], clash["error"]["code"]) == (False, "ConflictingDomainExists")
     assert "the same name servers" in clash["msg"]
@@ -216,7 +215,7 @@ def test_a_denied_read_matters_only_to_the_option_that_needs_it(task, sandbox, z
     sandbox.traffic.inject("denied", call, times=None)
     assert task(ZONE, zone=NAME)[key] is None
     assert call in task.refused(ZONE, zone=NAME, **needs_it)
-    assert task(ZONE, zone=NAME, state="absent")["changed"]
+    assert task(ZONE, zone=NAME, state="absent", **({"protect": False} if key == "tags" else {}))["changed"]
 
 
 def test_a_private_zone_needs_no_access_to_its_records(task, sandbox):

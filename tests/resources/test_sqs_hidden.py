@@ -33,10 +33,11 @@ def test_a_queue_that_the_list_lacks_too_is_missing(task, deny):
     assert (result["changed"], result.warned) == (False, "")
 
 
-def test_absence_that_cannot_be_confirmed_gives_a_warning(task, deny):
+def test_absence_that_cannot_be_confirmed_is_not_reported(task, deny):
     deny("GetQueueUrl", "ListQueues")
-    assert "assumed not to exist" in task.converge(QUEUE, name="orders", state="absent").warned
-    assert "assumed not to exist" in task("sqs_queue_info", name="orders").warned
+    assert "Grant sqs:GetQueueUrl or sqs:ListQueues" in task.refused(QUEUE, name="orders", state="absent")
+    assert "Grant sqs:GetQueueUrl or sqs:ListQueues" in task.refused("sqs_queue_info", name="orders")
+    assert "assumed not to exist" in task(QUEUE, check=True, name="orders").warned
 
 
 def test_a_queue_whose_attributes_are_hidden_does_not_drop_out_of_a_listing(task, deny):

@@ -33,7 +33,7 @@ def test_a_number_is_set_up_to_its_limits_by_either_name(task, sandbox, option, 
     ("options", "cause"),
     [
         *(({"name": name}, "name must be letters") for name in ("bad name!", "a/../b", "a?b", "a%2F", "é", "a.b")),
-        ({"name": ""}, "1 to 80"),
+        ({"name": 0o10}, "name must be text, not a number"),
         ({"name": "q" * 81}, "1 to 80"),
         ({"name": "q" * 76, "queue_type": "fifo"}, "80 characters, including any .fifo"),
         ({"visibility_timeout": True}, "visibility_timeout"),
@@ -141,23 +141,26 @@ def test_fifo_settings_are_not_refused_for_what_is_unknown(task, options):
 
 @pytest.mark.parametrize("flag_drops_key", [False, True])
 @pytest.mark.parametrize(
-    ("start", "move", "stored", "warns"),
+    ("start", "move", "stored"),
     [
-        ({}, {KEY: "alias/new"}, ("alias/new", "false"), False),
-        ({}, {KEY: ""}, (None, "true"), False),
-        ({}, {OWN_KEYS: False}, (None, "false"), True),
-        ({OWN_KEYS: False}, {OWN_KEYS: True}, (None, "true"), False),
-        ({KEY: "alias/old"}, {KEY: "alias/new"}, ("alias/new", "false"), False),
-        ({KEY: "alias/old"}, {OWN_KEYS: False}, ("alias/old", "false"), False),
-        ({KEY: "alias/old", REUSE: 60}, {OWN_KEYS: True}, (None, "true"), False),
-        ({KEY: "alias/old"}, {KEY: "", OWN_KEYS: True}, (None, "true"), False),
-        ({KEY: "alias/old"}, {KEY: ""}, (None, "false"), True),
+        ({}, {KEY: "alias/new"}, ("alias/new", "false")),
+        ({}, {KEY: ""}, (None, "true")),
+        ({}, {OWN_KEYS: False}, (None, "false")),
+        ({OWN_KEYS: False}, {OWN_KEYS: True}, (None, "true")),
+        ({KEY: "alias/old"}, {KEY: "alias/new"}, ("alias/new", "false")),
+        ({KEY: "alias/old"}, {OWN_KEYS: False}, ("alias/old", "false")),
+        ({KEY: "alias/old", REUSE: 60}, {OWN_KEYS: True}, (None, "true")),
+        ({KEY: "alias/old"}, {OWN_KEYS: True, "omitted": "reset"}, (None, "true")),
+        ({KEY: "alias/old"}, {KEY: "", "allow_widening": True}, (None, "true")),
+        ({KEY: "alias/old"}, {KEY: None, "allow_widening": True}, (None, "true")),
+        ({KEY: "alias/old"}, {"omitted": "reset", "allow_widening": True}, (None, "true")),
+        ({KEY: "alias/old"}, {KEY: "", OWN_KEYS: False, "allow_widening": True}, (None, "false")),
     ],
 )
-def test_encryption_moves(task, sandbox, flag_drops_key, start, move, stored, warns):
+def test_encryption_moves(task, sandbox, flag_drops_key, start, move, stored):
     sandbox.aws.quirks.sse_flag_drops_key = flag_drops_key
     task("sqs_queue", name="orders", **start)
-    assert ("unencrypted" in task.converge("sqs_queue", name="orders", **move).warned) == warns
+    task.converge("sqs_queue", name="orders", **move)
     [queue] = stored_queues(sandbox)
     assert (queue.get("KmsMasterKeyId"), queue["SqsManagedSseEnabled"]) == stored
 
@@ -173,7 +176,7 @@ def test_a_reuse_period_without_a_key_is_no_endless_change(task):
     [
         ({}, {"team": "a"}, []),
         ({"tags": {"team": "b"}}, {"team": "b"}, ["TagQueue"]),
-        ({"resource_tags": {"tier": 1, "on": True}}, {"tier": "1", "on": "True"}, ["TagQueue", "UntagQueue"]),
+        ({"resource_tags": {"tier": "1", "on": "True"}}, {"tier": "1", "on": "True"}, ["TagQueue", "UntagQueue"]),
         ({"tags": {"größe": None}, "purge_tags": "no"}, {"team": "a", "größe": ""}, ["TagQueue"]),
         ({"tags": {}}, {}, ["UntagQueue"]),
         ({"tags": {}, "purge_tags": False}, {"team": "a"}, []),

@@ -33,7 +33,7 @@ def test_a_queue_lives_its_whole_life(task, sandbox, moto_url):
         "tags": {"team": "billing"},
     }
     converge(**orders)
-    updated = converge(**orders | {"kms_master_key_id": "alias/orders", "delay_seconds": 5, "tags": {"tier": 1}})
+    updated = converge(**orders | {"kms_master_key_id": "alias/orders", "delay_seconds": 5, "tags": {"tier": "1"}})
     assert (updated["redrive_policy"]["maxReceiveCount"], updated["tags"]) == (5, {"tier": "1"})
     cleared = converge(name="orders", policy={}, redrive_policy={}, sqs_managed_sse_enabled=True)
     assert [cleared[key] for key in ("policy", "redrive_policy", "kms_master_key_id")] == [None] * 3

@@ -10,9 +10,13 @@ from tests.support.zones import NAME, A, B
 CHANGE, LIST = "ChangeResourceRecordSets", "ListResourceRecordSets"
 
 
+def without_none(options):
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def record(label, kind="A", value="192.0.2.1", **options):
     defaults = {"zone": NAME, "record": f"{label}.{NAME}", "type": kind, "value": value, "ttl": 60, "overwrite": True}
-    return entry("route53_record", **defaults | options)
+    return entry("route53_record", **without_none(defaults | options))
 
 
 def item(label, kind="A", value="192.0.2.1", **options):
@@ -20,7 +24,7 @@ def item(label, kind="A", value="192.0.2.1", **options):
 
 
 def records(*items, **options):
-    return entry("route53_records", **{"zone": NAME, "records": list(items)} | options)
+    return entry("route53_records", **without_none({"zone": NAME, "records": list(items)} | options))
 
 
 def alias_of(target, zone_id):

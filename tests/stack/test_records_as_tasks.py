@@ -74,10 +74,11 @@ def test_get_and_info_see_planned_sets(task):
 
 def test_a_registered_id_means_the_only_planned_zone_that_fits(task):
     dry_run = DryRun(task)
-    by_id = {"zone": None, "hosted_zone_id": dry_run(ZONE[0], **ZONE[1])["zone_id"]}
-    assert dry_run(LISTED[0], **LISTED[1] | by_id)["zone"] == f"{NAME}."
+    by_id = {"hosted_zone_id": dry_run(ZONE[0], **ZONE[1])["zone_id"]}
+    cname = {name: value for name, value in CNAME[1].items() if name != "zone"} | by_id
+    assert dry_run(LISTED[0], records=LISTED[1]["records"], **by_id)["zone"] == f"{NAME}."
     dry_run("route53_zone", zone="example.org")
-    assert "conflicts with the record set" in dry_run(CNAME[0], **CNAME[1] | by_id)["msg"]
+    assert "conflicts with the record set" in dry_run(CNAME[0], **cname)["msg"]
     dry_run("route53_zone", zone=NAME, vpcs=[A])
-    unplaced = dry_run(CNAME[0], **CNAME[1] | by_id)
+    unplaced = dry_run(CNAME[0], **cname)
     assert (unplaced["changed"], unplaced["zone"], unplaced.warned) == (True, UNKNOWN, "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .._engine.activity import Activity
 from .._engine.errors import ConvergeError
-from .._engine.marks import KEYS
+from .._engine.marks import is_mark
 from .._engine.plan import Plan
 from .._engine.values import as_json
 from .tags import MAX_TAGS, RESERVED, tag_changes
@@ -24,7 +24,7 @@ class TagWriter:
         """Adds before it removes, as far as the limit leaves room. The marks are added first and removed last."""
         old = plan.before.get("tags") or {}
         to_set, to_remove = tag_changes(plan)
-        to_remove.sort(key=lambda key: key in KEYS)
+        to_remove.sort(key=is_mark)
         excess = max(0, sum(not key.startswith(RESERVED) for key in old | to_set) - MAX_TAGS)
         if in_the_way := {key: old[key] for key in to_remove[:excess]}:
             self._exchange(in_the_way, to_set, [key for key in to_set if key not in old])
@@ -52,7 +52,7 @@ class TagWriter:
         return "The tags that were removed to make room were put back."
 
     def _add(self, tags: dict[str, str]) -> None:
-        for keys in self._in_calls(sorted(tags, key=lambda key: key not in KEYS)):
+        for keys in self._in_calls(sorted(tags, key=lambda key: not is_mark(key))):
             self.add({key: tags[key] for key in keys})
 
     def _remove(self, keys: list[str]) -> None:

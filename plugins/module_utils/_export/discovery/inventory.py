@@ -47,7 +47,8 @@ class Inventory:
     def all_of(self, kind: str) -> list[Found]:
         if kind not in self._listed:
             # Reading a queue takes two calls, so those that the pattern's start rules out are not listed.
-            prefix = {"name_prefix": re.split("[^A-Za-z0-9_-]", self._pattern)[0][:80]} if kind == "sqs_queue" else {}
+            start = re.split("[^A-Za-z0-9_-]", self._pattern)[0][:80]
+            prefix = {"name_prefix": start} if kind == "sqs_queue" and start else {}
             found = [Found(KINDS[kind], state, state["name"]) for state in self._fetch(kind, prefix)]
             tell_apart(found)
             self._listed[kind] = found

@@ -8,13 +8,13 @@ from typing import Any, ClassVar
 
 from ...._engine.activity import Activity
 from ...._engine.errors import Refused
-from ...._engine.fields import Option, Output
+from ...._engine.fields import HARMLESS, LIFTS_GUARD, PICKS_ANOTHER, Option, Output
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.lifecycle import STATE
 from ...._engine.parse import parse
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Listing, Prepared
-from ...._engine.values import Params, State, as_json, holds_unknown, is_empty, is_unknown, listed
+from ...._engine.values import Params, State, as_json, holds_unknown, is_unknown, listed
 from ...._engine.view import View
 from ...connection import AwsConnection
 from ..route53_zone.names import check_zone_is_named
@@ -46,7 +46,8 @@ class Route53Record(RecordResource):
         *ZONE_OPTIONS,
         RECORD,
         *NAMING_FIELDS,
-        *SETTING_FIELDS,
+        # With state: absent, a set is deleted only if it has these values.
+        *(replace(field, if_empty=LIFTS_GUARD) if field.name == "value" else field for field in SETTING_FIELDS),
         Option(
             "overwrite",
             """Whether an existing record set may be changed. Without it, a task that would change one fails.
@@ -54,13 +55,19 @@ class Route53Record(RecordResource):
             With O(state=absent), it allows deleting a set whose values differ from O(value).""",
             type="bool",
             default=False,
+            if_empty=HARMLESS,
         ),
         ALLOW_REPLACE,
         WAIT,
-        Option("retry_interval", "Ignored. Retries back off automatically, up to O(wait_timeout).", type="int"),
+        Option(
+            "retry_interval",
+            "Ignored. Retries back off automatically, up to O(wait_timeout).",
+            type="int",
+            if_empty=HARMLESS,
+        ),
     )
     common_options = tuple(STATE_OR_GET if option is STATE else option for option in RecordResource.common_options)
-    outputs = (Output("name", "The same as RV(record).", always=True), *ZONE_OUTPUTS)
+    outputs = (Output("name", same_as="record", always=True), *ZONE_OUTPUTS)
     other_names_of_states = OTHER_NAMES_OF_STATES
     extra_results = results.EXTRA_RESULTS
     terraform, cloudformation = counterparts.TERRAFORM, counterparts.CLOUDFORMATION
@@ -150,7 +157,7 @@ class Route53Record(RecordResource):
     @classmethod
     def describe(cls, state: State) -> dict[str, Any]:
         values = state["value"] if is_unknown(state["value"]) else sorted(state["value"] or [])
-        return super().describe(state) | {"name": state["record"], "value": values}
+        return super().describe(state) | {"value": values}
 
     def result(self, identity: State, state: State | None, deleted: State) -> dict[str, Any]:
         if self.only_gets:
@@ -200,8 +207,6 @@ class Route53Record(RecordResource):
     def _has_other_values(self, actual: State) -> bool:
         if self._value_to_delete is None or holds_unknown([self._value_to_delete, actual["value"]]):
             return False
-        if is_empty(self._value_to_delete):
-            return True
         given = self.given | parse(SETTING_FIELDS, {"value": self._value_to_delete, "alias": actual["alias"]})
         return sorted(wanted_set(stated_set(given, self.activity), actual)["value"]) != sorted(actual["value"])
 
@@ -223,9 +228,9 @@ class Route53RecordListing(InZone, Listing[AwsConnection]):
     example: ClassVar = {"zone": "example.com", "type": "A"}
     options = (
         *ZONE_OPTIONS,
-        Option("record", "Only the sets with this full name.", parse=record_name),
-        Option("type", "Only the sets of this type.", parse=record_type),
-        Option("identifier", "Only the sets with this identifier.", verbatim=True),
+        Option("record", "Only the sets with this full name.", parse=record_name, if_empty=PICKS_ANOTHER),
+        Option("type", "Only the sets of this type.", parse=record_type, if_empty=PICKS_ANOTHER),
+        Option("identifier", "Only the sets with this identifier.", verbatim=True, if_empty=PICKS_ANOTHER),
     )
 
     def fetch(self, view: View) -> list[State]:

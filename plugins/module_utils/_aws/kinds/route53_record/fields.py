@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...._engine.fields import Field, Option, Output
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, Option, Output
 from ...._engine.parse import matching
 from ..route53_zone.fields import hosted_zone_id, vpc_id
 from ..route53_zone.names import zone_name
@@ -43,16 +43,29 @@ ZONE_OPTIONS = (
         O(hosted_zone_id) is given.""",
         identity=True,
         parse=zone_name,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "hosted_zone_id",
         "The zone's id. If O(zone) is given too, the two must agree.",
         identity=True,
         parse=hosted_zone_id,
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("private_zone", "Whether O(zone) names a private zone.", type="bool", default=False, identity=True),
     Option(
-        "vpc_id", "Selects the private zone named O(zone) that is attached to this VPC.", identity=True, parse=vpc_id
+        "private_zone",
+        "Whether O(zone) names a private zone.",
+        type="bool",
+        default=False,
+        identity=True,
+        if_empty=PICKS_ANOTHER,
+    ),
+    Option(
+        "vpc_id",
+        "Selects the private zone named O(zone) that is attached to this VPC.",
+        identity=True,
+        parse=vpc_id,
+        if_empty=PICKS_ANOTHER,
     ),
 )
 ZONE_OUTPUTS = (
@@ -60,7 +73,11 @@ ZONE_OUTPUTS = (
     Output("hosted_zone_id", "The zone's id, without a prefix.", sample="Z0123456789ABCDEFGHIJ"),
 )
 WAIT = Option(
-    "wait", "Whether to wait until the change has reached all of Route 53's name servers.", type="bool", default=False
+    "wait",
+    "Whether to wait until the change has reached all of Route 53's name servers.",
+    type="bool",
+    default=False,
+    if_empty=HARMLESS,
 )
 ALLOW_REPLACE = Option(
     "allow_replace",
@@ -69,6 +86,7 @@ ALLOW_REPLACE = Option(
     name never stops resolving.""",
     type="bool",
     default=False,
+    if_empty=HARMLESS,
 )
 
 RECORD = Field(
@@ -78,9 +96,17 @@ RECORD = Field(
     identity=True,
     parse=_full_name,
     returns="The set's full name, in lower case and with a trailing dot.",
+    if_empty=PICKS_ANOTHER,
 )
 NAMING_FIELDS = (
-    Field("type", f"The type, one of {', '.join(TYPES)}.", required=True, identity=True, parse=record_type),
+    Field(
+        "type",
+        f"The type, one of {', '.join(TYPES)}.",
+        required=True,
+        identity=True,
+        parse=record_type,
+        if_empty=PICKS_ANOTHER,
+    ),
     Field(
         "identifier",
         """Distinguishes record sets that have the same name and type. Required with a routing policy such as
@@ -89,6 +115,7 @@ NAMING_FIELDS = (
         identity=True,
         verbatim=True,
         parse=printable,
+        if_empty=PICKS_ANOTHER,
     ),
 )
 SETTING_FIELDS = (
@@ -106,6 +133,7 @@ SETTING_FIELDS = (
         normalise=sorted,
         returns="The set's values as Route 53 has them, sorted, or the target of an alias as a list of one.",
         result_type="list",
+        if_empty=HARMLESS,
     ),
     Field(
         "ttl",
@@ -113,24 +141,33 @@ SETTING_FIELDS = (
         type="int",
         limits=(0, 2**31 - 1),
         api="TTL",
+        if_empty=HARMLESS,
     ),
     Field(
         "alias",
         "Whether the set is an alias. Giving C(value) without this option makes the set an ordinary one.",
         type="bool",
         initial=False,
+        if_empty=HARMLESS,
     ),
-    Field("alias_hosted_zone_id", "The id of the hosted zone of an alias's target.", parse=hosted_zone_id),
+    Field(
+        "alias_hosted_zone_id",
+        "The id of the hosted zone of an alias's target.",
+        parse=hosted_zone_id,
+        if_empty=HARMLESS,
+    ),
     Field(
         "alias_evaluate_target_health",
         "Whether Route 53 evaluates the health of an alias's target. A new alias gets V(false).",
         type="bool",
+        if_empty=HARMLESS,
     ),
     Field(
         "health_check",
         'The id of the Route 53 health check for this record set. V("") removes it.',
         parse=lambda typed: matching(r"[A-Za-z0-9-]{1,64}", "a health check's id")(typed) if typed else None,
         api="HealthCheckId",
+        if_empty=HARMLESS,
     ),
     *POLICY_FIELDS,
 )

@@ -30,8 +30,6 @@ def escaped(name: str) -> str:
 
 def relative_name(typed: str) -> str:
     """Like `record_name`, but it ends in a dot only if it was typed with one."""
-    if not typed:
-        raise ValueError(f'is empty; use "{APEX}" for the zone apex')
     if typed == APEX:
         return typed
     return record_name(typed) if typed.endswith(".") else record_name(typed).removesuffix(".")

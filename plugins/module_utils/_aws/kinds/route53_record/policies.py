@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, Field, Option
 from ...._engine.parse import BeyondRule, matching
 from ...._engine.values import Params, holds_unknown, is_unknown
 from ..route53_zone.fields import region_name
@@ -55,15 +55,27 @@ def _plain_proximity(location: Params) -> Params:
 
 
 POLICY_FIELDS = (
-    Field("weight", "For weighted routing, the set's relative weight.", type="int", limits=(0, 255), api="Weight"),
     Field(
-        "routing_region", "For latency routing, the AWS region of the set's target.", parse=region_name, api="Region"
+        "weight",
+        "For weighted routing, the set's relative weight.",
+        type="int",
+        limits=(0, 255),
+        api="Weight",
+        if_empty=HARMLESS,
+    ),
+    Field(
+        "routing_region",
+        "For latency routing, the AWS region of the set's target.",
+        parse=region_name,
+        api="Region",
+        if_empty=HARMLESS,
     ),
     Field(
         "failover",
         "For failover routing, whether the set is the primary or the secondary.",
         choices=("PRIMARY", "SECONDARY"),
         api="Failover",
+        if_empty=HARMLESS,
     ),
     Field(
         "geo_location",
@@ -74,43 +86,60 @@ POLICY_FIELDS = (
                 "continent_code",
                 "A continent, one of AF, AN, AS, EU, NA, OC and SA.",
                 parse=_code("AF|AN|AS|EU|NA|OC|SA", "one of AF, AN, AS, EU, NA, OC and SA"),
+                if_empty=HARMLESS,
             ),
             Option(
                 "country_code",
                 "A two-letter country code, or V(*) for the default location.",
                 parse=_code(r"[A-Z]{2}|\*", "a two-letter country code, or *"),
+                if_empty=HARMLESS,
             ),
-            Option("subdivision_code", "A US state, such as V(TX).", parse=_code("[A-Z0-9]{1,3}", "a code such as TX")),
+            Option(
+                "subdivision_code",
+                "A US state, such as V(TX).",
+                parse=_code("[A-Z0-9]{1,3}", "a code such as TX"),
+                if_empty=HARMLESS,
+            ),
         ),
         parse=_parse_geo_location,
         api="GeoLocation",
+        if_empty=HARMLESS,
     ),
     Field(
         "geo_proximity_location",
         "For geoproximity routing, where the set's target is.",
         type="dict",
         options=(
-            Option("aws_region", "The target's AWS region.", parse=region_name),
-            Option("local_zone_group", "The target's Local Zone group.", limits=(1, 64), parse=printable),
+            Option("aws_region", "The target's AWS region.", parse=region_name, if_empty=HARMLESS),
+            Option(
+                "local_zone_group", "The target's Local Zone group.", limits=(1, 64), parse=printable, if_empty=HARMLESS
+            ),
             Option(
                 "coordinates",
                 "The target's position, if it is outside AWS.",
                 type="dict",
                 options=(
-                    Option("latitude", "In degrees.", required=True, parse=_degrees(90)),
-                    Option("longitude", "In degrees.", required=True, parse=_degrees(180)),
+                    Option(
+                        "latitude", "In degrees.", required=True, numeric=True, parse=_degrees(90), if_empty=HARMLESS
+                    ),
+                    Option(
+                        "longitude", "In degrees.", required=True, numeric=True, parse=_degrees(180), if_empty=HARMLESS
+                    ),
                 ),
+                if_empty=HARMLESS,
             ),
             Option(
                 "bias",
                 "Expands (positive) or shrinks (negative) the area that is routed to this set.",
                 type="int",
                 limits=(-99, 99),
+                if_empty=HARMLESS,
             ),
         ),
         parse=_parse_proximity,
         normalise=_plain_proximity,
         api="GeoProximityLocation",
+        if_empty=HARMLESS,
     ),
     Field(
         "multi_value_answer",
@@ -118,6 +147,7 @@ POLICY_FIELDS = (
         type="bool",
         initial=False,
         api="MultiValueAnswer",
+        if_empty=HARMLESS,
     ),
     Field(
         "cidr_routing_config",
@@ -129,15 +159,18 @@ POLICY_FIELDS = (
                 "The id of a CIDR collection.",
                 required=True,
                 parse=matching(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a UUID in lower case"),
+                if_empty=HARMLESS,
             ),
             Option(
                 "location_name",
                 "A location in that collection, or V(*) for the default location.",
                 required=True,
                 parse=matching(r"[\w*-]{1,16}", "1 to 16 letters, digits, _ and -, or *"),
+                if_empty=HARMLESS,
             ),
         ),
         api="CidrRoutingConfig",
+        if_empty=HARMLESS,
     ),
     Field(
         "az_affinity",
@@ -149,9 +182,11 @@ POLICY_FIELDS = (
                 "The type of the location.",
                 required=True,
                 choices=("AvailabilityZone", "AvailabilityZoneGroup", "Region", "Partition", "Global"),
+                if_empty=HARMLESS,
             ),
-            Option("location_id", "The id of the location.", limits=(1, 64), parse=printable),
+            Option("location_id", "The id of the location.", limits=(1, 64), parse=printable, if_empty=HARMLESS),
         ),
         api="AZAffinity",
+        if_empty=HARMLESS,
     ),
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, LIFTS_GUARD, Field, Option
 from ...._engine.values import State
 from ..route53_record.fields import ALLOW_REPLACE, NAMING_FIELDS, RECORD, SETTING_FIELDS, WAIT, ZONE_OPTIONS
 from ..route53_record.names import relative_name
@@ -36,12 +36,19 @@ RECORDS = Field(
     options=(
         *NAMING_OPTIONS,
         *SETTING_FIELDS,
-        Option("state", "Whether this set should exist.", choices=("present", "absent"), default="present"),
+        Option(
+            "state",
+            "Whether this set should exist.",
+            choices=("present", "absent"),
+            default="present",
+            if_empty=LIFTS_GUARD,
+        ),
     ),
     required=True,
     normalise=_settings_by_label,
     itemised=True,
     returns="The listed sets, each with its full name in C(record), its C(type) and the other options that it has set.",
+    if_empty=HARMLESS,
 )
 OPTIONS = (
     *ZONE_OPTIONS,
@@ -54,6 +61,7 @@ OPTIONS = (
         manages, or sets with a type or setting that the collection does not support.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "ignore_records",
@@ -65,12 +73,15 @@ OPTIONS = (
         type="list",
         elements="str",
         parse=parse_patterns,
+        if_empty=LIFTS_GUARD,
     ),
     Option(
         "force",
-        f"Whether O(purge_records) may delete over {MAX_PERCENT}% of the sets in a zone that has {LARGE_ZONE} or more.",
+        f"""Whether O(purge_records) may delete sets although O(records) lists none to keep, or delete over
+        {MAX_PERCENT}% of the sets in a zone that has {LARGE_ZONE} or more.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     ALLOW_REPLACE,
     WAIT,

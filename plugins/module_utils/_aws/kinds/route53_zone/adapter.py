@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from ...._engine.activity import Activity
 from ...._engine.errors import Denied, InvalidInput, NotFound, Refused
-from ...._engine.fields import Option
+from ...._engine.fields import PICKS_ANOTHER, Option
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.lifecycle import Lifecycle
 from ...._engine.plan import Action, Plan, plan
@@ -49,6 +49,7 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
 
     def __init__(self, params: Params, activity: Activity) -> None:
         super().__init__(params, activity)
+        self._repeated_vpc = _short_vpc(self.params) if "vpcs" in self.params else {}
         self.params = _with_implied_options(self.params)
         self.foreign = ForeignVpcs(self, None if self.absent else self.params.get("vpcs"))
         if "vpcs" in self.params:
@@ -66,7 +67,8 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
 
     @classmethod
     def naming(cls, state: State) -> Params:
-        return {"zone": state["name"], "hosted_zone_id": state["zone_id"]}
+        repeated = without_empty({name: state.get(name) for name in ("vpc_id", "vpc_region")})
+        return {"zone": state["name"], "hosted_zone_id": state["zone_id"]} | repeated
 
     @property
     def findable(self) -> bool:
@@ -96,6 +98,7 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
     def desired(self, view: View, actual: State | None) -> Params:
         if "accelerated_recovery" in self.params and not self.knows(features.SWITCH):
             raise InvalidInput("this boto3 is too old for accelerated_recovery", advice="Upgrade boto3 and botocore.")
+        self._check_repeated_vpc(actual)
         for warning in health_warnings(actual or {}, self.params):
             self.activity.warn(warning)
         return self.params | without_empty({"vpcs": self.listed_vpcs})
@@ -195,7 +198,7 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
     def as_options(self, view: View, state: State) -> Params:
         for name in ("dnssec", "accelerated_recovery"):
             if state[name] is None:
-                self.activity.warn(f"{name} could not be read, so it is left out. Add it before using omitted: reset.")
+                self.activity.warn(f"{name} could not be read, so it is left out. Add it if it is on.")
         options = super().as_options(view, state) | {"zone": state["name"].removesuffix("."), "private": None}
         has_namesakes = state["private"] and sum(one["private"] for one in self.zones_named(view, state["name"])) > 1
         return options | {"vpcs": in_order(state["vpcs"])} | ({"allow_duplicate": True} if has_namesakes else {})
@@ -298,6 +301,14 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
 
     # Preparing a write.
 
+    def _check_repeated_vpc(self, zone: State | None) -> None:
+        """A result that is given back has its first VPC in vpc_id too. Only an edit of vpcs counts."""
+        vpc = self._repeated_vpc
+        if not vpc or self.activity.wrote or holds_unknown([vpc, self.listed_vpcs]):
+            return
+        if vpc not in [*self.listed_vpcs, *known(zone and zone["vpcs"])]:
+            raise Refused("vpc_id and vpc_region name a VPC that vpcs does not list", advice="Edit only vpcs.")
+
     def _is_missing(self, vpc: Vpc) -> bool:
         if (owner := self.foreign.owner_of(vpc)) is None:
             return False
@@ -344,14 +355,21 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
         )
 
 
+def _short_vpc(params: Params) -> Vpc:
+    return without_empty({"id": params.get("vpc_id"), "region": params.get("vpc_region")})
+
+
 def _with_implied_options(given: Params) -> Params:
     """The options with `vpc_id` turned into `vpcs`, and with the `private` that they imply."""
-    params = dict(given)
+    params = {key: value for key, value in given.items() if key not in ("vpc_id", "vpc_region") and value is not None}
     check_zone_is_named(params)
-    if vpc := without_empty({"id": params.pop("vpc_id", None), "region": params.pop("vpc_region", None)}):
+    if vpc := _short_vpc(given):
         if "id" not in vpc:
             raise InvalidInput("vpc_region is set without vpc_id", advice="Give both, or neither for a public zone.")
-        params["vpcs"] = [vpc]
+        is_as_in_a_result = "region" in vpc and {"zone", "hosted_zone_id", "private"} <= params.keys()
+        if "vpcs" in params and not is_as_in_a_result:
+            raise InvalidInput("vpcs and vpc_id are mutually exclusive; give one of them")
+        params.setdefault("vpcs", [vpc])
     if "vpcs" in params:
         if params.get("private") is False:
             raise InvalidInput("private is false, but only a private zone has VPCs", advice="Leave out one of them.")
@@ -371,10 +389,15 @@ class Route53Zones(Route53, Listing[AwsConnection]):
     spans_places = True
     example: ClassVar = {"zone": "corp.example.com", "private": True}
     options = (
-        Option("zone", "Only the zones with this name.", aliases=("name",), parse=zone_name),
-        Option("hosted_zone_id", "Only the zone with this id.", parse=hosted_zone_id),
-        Option("private", "V(true) for only private zones, V(false) for only public ones.", type="bool"),
-        Option("vpc_id", "Only the private zones that are attached to this VPC.", parse=vpc_id),
+        Option("zone", "Only the zones with this name.", aliases=("name",), parse=zone_name, if_empty=PICKS_ANOTHER),
+        Option("hosted_zone_id", "Only the zone with this id.", parse=hosted_zone_id, if_empty=PICKS_ANOTHER),
+        Option(
+            "private",
+            "V(true) for only private zones, V(false) for only public ones.",
+            type="bool",
+            if_empty=PICKS_ANOTHER,
+        ),
+        Option("vpc_id", "Only the private zones that are attached to this VPC.", parse=vpc_id, if_empty=PICKS_ANOTHER),
     )
 
     def fetch(self, view: View) -> list[State]:

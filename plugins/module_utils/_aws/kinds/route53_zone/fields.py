@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...._engine.fields import Field, OnChange, Option, Output
+from ansible.module_utils.parsing.convert_bool import boolean
+
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output
 from ...._engine.parse import matching
 from ...._engine.values import Params, as_json, holds_unknown
 from ...accounts import ROLE_OPTIONS
@@ -16,6 +18,8 @@ Vpc = dict[str, str]
 """A VPC's `id` and `region`."""
 
 MAX_VPCS = 300
+# INTERNAL_FAILURE counts as neither signed nor unsigned, since the fix for it is to enable or disable signing again.
+IS_SIGNED = {"SIGNING": True, "ACTION_NEEDED": True, "NOT_SIGNING": False, "DELETING": False, "INTERNAL_FAILURE": None}
 
 hosted_zone_id = id_of("hostedzone", "Z0123456789ABCDEFGHIJ")
 vpc_id = matching(r"[A-Za-z0-9_-]{1,1024}", "an id such as vpc-0123456789abcdef0")
@@ -32,6 +36,14 @@ def _parse_comment(comment: str) -> str:
     if stray := re.search("[\x00-\x08\x0b\x0c\x0e-\x1f]", comment):
         raise ValueError(f"cannot contain the control character {stray[0]!r}")
     return re.sub("\r\n?", "\n", comment)
+
+
+def _parse_dnssec(given: Any) -> bool | None:
+    """None for a result whose status does not say whether the zone is to be signed."""
+    try:
+        return IS_SIGNED[given["status"]["serve_signature"]] if isinstance(given, dict) else bool(boolean(given))
+    except (KeyError, TypeError):
+        raise ValueError("must be true or false, or the mapping that a result has under dnssec") from None
 
 
 def _merge_vpcs(current: list[Vpc], wanted: list[Vpc], desired: Params) -> list[Vpc]:
@@ -66,6 +78,7 @@ OPTIONS = (
         that is attached to any of them. Required unless O(hosted_zone_id) is given.""",
         identity=True,
         parse=zone_name,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "hosted_zone_id",
@@ -73,6 +86,7 @@ OPTIONS = (
         identity=True,
         own_id="zone_id",
         parse=hosted_zone_id,
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "private",
@@ -84,6 +98,7 @@ OPTIONS = (
         identity=True,
         initial=False,
         on_change=OnChange.REFUSE,
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "vpcs",
@@ -92,8 +107,8 @@ OPTIONS = (
         type="list",
         elements="dict",
         options=(
-            Option("id", "The VPC's id.", required=True, parse=vpc_id),
-            Option("region", "The VPC's region. By default O(region).", parse=region_name),
+            Option("id", "The VPC's id.", required=True, parse=vpc_id, if_empty=PICKS_ANOTHER),
+            Option("region", "The VPC's region. By default O(region).", parse=region_name, if_empty=PICKS_ANOTHER),
             Option(
                 "assume_role",
                 """For a VPC of another account: a role in that account, which is assumed with the task's credentials.
@@ -102,23 +117,37 @@ OPTIONS = (
                 zone must also list a VPC of its own account. Detaching a VPC needs no role.""",
                 type="dict",
                 options=ROLE_OPTIONS,
+                if_empty=PICKS_ANOTHER,
             ),
         ),
         limits=(1, MAX_VPCS),
-        excludes=("vpc_id", "vpc_region"),
         identity=True,
         initial=[],
         merge=_merge_vpcs,
         normalise=_as_shown,
         returns="The C(id) and C(region) of each attached VPC. The VPCs that the task lists come first.",
+        if_empty=PICKS_ANOTHER,
     ),
-    Option("vpc_id", "Short for O(vpcs) with one VPC.", identity=True, parse=vpc_id),
-    Option("vpc_region", "The region of O(vpc_id). By default O(region).", identity=True, parse=region_name),
+    Option(
+        "vpc_id",
+        "Short for O(vpcs) with one VPC. Give only one of the two.",
+        identity=True,
+        parse=vpc_id,
+        if_empty=PICKS_ANOTHER,
+    ),
+    Option(
+        "vpc_region",
+        "The region of O(vpc_id). By default O(region).",
+        identity=True,
+        parse=region_name,
+        if_empty=PICKS_ANOTHER,
+    ),
     Option(
         "purge_vpcs",
         "Whether to detach the VPCs that the task does not list, including those of other accounts.",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "allow_duplicate",
@@ -126,6 +155,7 @@ OPTIONS = (
         listed VPC. Without it the task fails, since a mistyped VPC id would otherwise create a second zone.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Field(
         "comment",
@@ -134,6 +164,7 @@ OPTIONS = (
         verbatim=True,
         parse=_parse_comment,
         initial="",
+        if_empty=HARMLESS,
     ),
     Field(
         "delegation_set_id",
@@ -142,15 +173,21 @@ OPTIONS = (
         parse=lambda typed: _delegation_set_id(typed) if typed else None,
         on_change=OnChange.REFUSE,
         returns="The id of the zone's reusable delegation set, or null.",
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "dnssec",
         """Whether DNSSEC signing is on for a public zone. It needs an active key-signing key, which this module does
-        not create, so it cannot be turned on in the task that creates the zone.""",
-        type="bool",
+        not create, so it cannot be turned on in the task that creates the zone.
+
+        Give V(true) or V(false), or the mapping that RV(dnssec) returns. O(omitted=reset) never turns it off.""",
+        type="raw",
+        parse=_parse_dnssec,
+        kept_if_omitted=True,
         initial=False,
         returns="The DNSSEC C(status) and C(key_signing_keys). Null for a private zone, or if GetDNSSEC is refused.",
         result_type="dict",
+        if_empty=HARMLESS,
     ),
     Field(
         "accelerated_recovery",
@@ -161,6 +198,7 @@ OPTIONS = (
         type="bool",
         initial=False,
         returns="Whether accelerated recovery is on or being turned on. Null if boto3 is too old to report it.",
+        if_empty=HARMLESS,
     ),
     TAGS,
     PURGE_TAGS,
@@ -170,6 +208,7 @@ OPTIONS = (
         key-signing keys.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "wait",
@@ -177,6 +216,7 @@ OPTIONS = (
         O(accelerated_recovery) has finished.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
 )
 

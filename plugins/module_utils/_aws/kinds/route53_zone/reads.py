@@ -17,13 +17,10 @@ from ...._engine.view import View
 from ...errors import ErrorTypes
 from ...service import AwsAdapter, Reply
 from . import features
-from .fields import Vpc, in_order
+from .fields import IS_SIGNED, Vpc, in_order
 from .keys import KIND, by_id, by_name
 from .names import bare
 from .records import RecordSet, values
-
-# INTERNAL_FAILURE counts as neither signed nor unsigned, since the fix for it is to enable or disable signing again.
-IS_SIGNED = {"SIGNING": True, "ACTION_NEEDED": True, "NOT_SIGNING": False, "DELETING": False}
 
 
 class Route53(AwsAdapter):

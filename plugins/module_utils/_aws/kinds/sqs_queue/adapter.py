@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from operator import itemgetter
 from typing import Any, ClassVar
 
 from ...._engine.activity import Activity
-from ...._engine.errors import BrokenRule, CloudError, Conflict, Denied, NotFound
-from ...._engine.fields import Option
+from ...._engine.errors import BrokenRule, CloudError, Conflict, Denied, NotFound, Refused
+from ...._engine.fields import PICKS_ANOTHER, Option, Widens
 from ...._engine.footprint import Footprint, Key
 from ...._engine.plan import Action, Plan, plan
 from ...._engine.planning import SECONDS_TO_FIND_WHAT_IS_NEW
 from ...._engine.resource import Listing, Prepared
+from ...._engine.slips import EmptyValue
 from ...._engine.threads import side_by_side
 from ...._engine.values import UNKNOWN, Params, State, holds_unknown, is_unknown, without_empty
 from ...._engine.view import View
@@ -24,10 +26,10 @@ from ...service import AwsResource
 from ...tag_writes import TagWriter
 from ...tags import MARKS_IN_TAGS, raise_if_hidden
 from . import counterparts
-from .checks import FIFO_DEFAULTS, LONGEST_NAME, broken_rules
+from .checks import FIFO_DEFAULTS, LONGEST_NAME, broken_rules, check_conditions, check_retention_reset, count_messages
 from .documents import is_blank_text
 from .fields import DOCUMENTS, MESSAGE_COUNTS, OPTIONS, OUTPUTS, from_attributes, queue_name, to_attributes
-from .policy import as_stored, keys_compared_with_empty_text, most_actions, principals, statements
+from .policy import as_stored, comparisons_with_empty_text, most_actions, principals, statements
 from .reads import KIND, NO_SUCH_QUEUE, Sqs
 from .redrive import QUEUE_ARN, admits
 
@@ -56,6 +58,13 @@ class SqsQueue(Sqs, AwsResource[None]):
         super().__init__(params, activity)
         self.is_fifo = self.name.endswith(".fifo")
         self._blank_documents = [name for name in DOCUMENTS if is_blank_text(params.get(name))]
+        # Validation sees an empty mapping, but not the same as JSON text.
+        empties = [
+            EmptyValue(field, field.name, field.name, "empty")
+            for field in self.fields()
+            if isinstance(field.if_empty, Widens) and self.params.get(field.name) == {} and params.get(field.name)
+        ]
+        self.slips = replace(self.slips, empty_values=[*self.slips.empty_values, *empties])
         if not self.is_fifo and not holds_unknown([self.name, self.params["queue_type"]]):
             for option, default in FIFO_DEFAULTS.items():  # SQS refuses even the defaults for a standard queue.
                 if (given := self.params.get(option)) == default or is_unknown(given):
@@ -76,10 +85,12 @@ class SqsQueue(Sqs, AwsResource[None]):
         return queue
 
     def desired(self, view: View, actual: State | None) -> Params:
-        """A KMS key and SQS-managed encryption exclude each other, so setting one turns the other off."""
+        """A KMS key and SQS-managed encryption exclude each other, so one takes the other's place."""
         desired, old_key = dict(self.params), (actual or {}).get(KEY)
         if desired.get(OWN_KEYS) is True and old_key:
             desired[KEY] = ""
+        if desired.get(KEY) == "" and old_key:
+            desired.setdefault(OWN_KEYS, True)
         if desired.get(KEY) and not old_key:
             desired[OWN_KEYS] = False
         if not desired.get(KEY, old_key) and desired.pop(KEY_REUSE, None):
@@ -89,6 +100,8 @@ class SqsQueue(Sqs, AwsResource[None]):
     def cloud_defaults(self, view: View, state: State) -> State:
         has_key = bool(self.params.get(KEY))
         defaults = super().cloud_defaults(view, state) | {OWN_KEYS: not has_key}
+        if self.params.get(OWN_KEYS) is True:  # The task itself removes the key.
+            del defaults[KEY]
         # The reuse period exists only while the queue has a KMS key.
         defaults[KEY_REUSE] = DEFAULT_KEY_REUSE if has_key and state[KEY_REUSE] else state[KEY_REUSE]
         return defaults | (FIFO_DEFAULTS if self.is_fifo else {})
@@ -97,27 +110,26 @@ class SqsQueue(Sqs, AwsResource[None]):
         if plan.action is not Action.DELETE:
             self._check(view, plan)
             return Prepared(None, self._predicted(plan))
-        if messages := sum(plan.before[count.name] or 0 for count in MESSAGE_COUNTS):
+        if messages := count_messages(plan.before):
             self.activity.warn(f"deleting the queue discards about {messages} message{'s' * (messages > 1)}.")
         return Prepared(None)
 
     def _check(self, view: View, plan: Plan) -> None:
         self.activity.report_broken(broken_rules(self.name, plan))
-        for name in filter(plan.changed, self._blank_documents):
-            self.activity.warn(
-                f"{name} is empty text, so the queue's {name} is removed. "
-                "Check that its file or variable is not empty by mistake; give {} to remove it without this warning."
-            )
+        check_retention_reset(plan)
+        if not self.params["allow_widening"]:
+            check_conditions(plan)
+            if blank := next(filter(plan.changed, self._blank_documents), None):
+                raise Refused(
+                    f"{blank} is empty, as from an empty file or variable, which would remove the queue's {blank}",
+                    advice="Give the option its value, or {} to remove it.",
+                )
         policy = plan.after["policy"] if plan.changed("policy") else None
         if isinstance(policy, dict) and (count := most_actions(policy)) > MAX_ACTIONS:
             self.activity.warn(
                 f"policy has a statement with {count} actions, and SQS may reject more than {MAX_ACTIONS}. "
                 "If it does, split the statement."
             )
-        if isinstance(policy, dict) and (keys := keys_compared_with_empty_text(policy)):
-            self.activity.warn(f"policy compares {', '.join(keys)} with empty text. Check that no variable is empty.")
-        if plan.changed(KEY, OWN_KEYS) and not plan.after[KEY] and not plan.after[OWN_KEYS]:
-            self.activity.warn(f"this leaves the queue unencrypted. Set {OWN_KEYS}: true to use SQS-managed keys.")
         if plan.changed("redrive_policy"):
             self._check_dead_letter_queue(view, plan)
         if plan.action is Action.CREATE:
@@ -172,6 +184,10 @@ class SqsQueue(Sqs, AwsResource[None]):
 
     def in_use_by(self, titles: str) -> str:
         return f"it is still the dead-letter queue of {titles}"
+
+    def as_options(self, view: View, state: State) -> Params:
+        consent = {"allow_widening": True} if comparisons_with_empty_text(state["policy"]) else {}
+        return super().as_options(view, state) | consent
 
     def stated_identity(self) -> State:
         return {"name": self.name, "region": self.params.get("region")}
@@ -298,13 +314,19 @@ class SqsQueues(Sqs, Listing[AwsConnection]):
     example: ClassVar = {"name_prefix": "billing-"}
     options = (
         Option(
-            "name", "Only the queue with this exact name.", limits=(1, 80), parse=queue_name, excludes=("name_prefix",)
+            "name",
+            "Only the queue with this exact name.",
+            limits=(1, 80),
+            parse=queue_name,
+            excludes=("name_prefix",),
+            if_empty=PICKS_ANOTHER,
         ),
         Option(
             "name_prefix",
             "Only the queues whose names start with this.",
             aliases=("prefix", "queue_name_prefix"),
-            limits=(0, 80),
+            limits=(1, 80),
+            if_empty=PICKS_ANOTHER,
         ),
     )
 

@@ -1,14 +1,15 @@
-"""SQS's rules for a queue, applied only to what a plan changes."""
+"""SQS's rules for a queue, and our own guards, applied only to what a plan changes."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...._engine.errors import BrokenRule
+from ...._engine.errors import BrokenRule, Refused
 from ...._engine.plan import Action, Plan
-from ...._engine.values import is_unknown
+from ...._engine.values import State, is_unknown
 from ...tags import broken_tag_rules
-from .policy import policy_faults
+from .fields import MESSAGE_COUNTS
+from .policy import comparisons_with_empty_text, policy_faults
 from .redrive import allow_policy_faults, redrive_policy_faults
 
 LONGEST_NAME = 80
@@ -17,6 +18,30 @@ FIFO_DEFAULTS = {
     "deduplication_scope": "queue",
     "fifo_throughput_limit": "perQueue",
 }
+
+
+def count_messages(queue: State) -> int:
+    return sum(queue[count.name] or 0 for count in MESSAGE_COUNTS)
+
+
+def check_retention_reset(plan: Plan) -> None:
+    for change in plan.resets:
+        is_retention = change.field == "message_retention_period"
+        if is_retention and count_messages(plan.before) and (is_unknown(change.before) or change.after < change.before):
+            raise Refused(
+                f"omitted: reset would lower {change}, which could expire the messages that the queue holds",
+                advice="Write the value that you want in the task.",
+            )
+
+
+def check_conditions(plan: Plan) -> None:
+    """A condition such as StringNotEquals holds for nearly everyone if its value has come out empty."""
+    before, after = (comparisons_with_empty_text(state.get("policy")) for state in (plan.before, plan.after))
+    if new := sorted(after - before):
+        raise Refused(
+            f"policy compares with empty text in {', '.join(new)}, which could widen access",
+            advice="Give the condition its value. If you mean empty text, set allow_widening: true.",
+        )
 
 
 def broken_rules(name: str, plan: Plan) -> Iterator[BrokenRule]:

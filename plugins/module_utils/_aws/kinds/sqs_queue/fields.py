@@ -7,12 +7,12 @@ import re
 from functools import partial
 from typing import Any
 
-from ...._engine.fields import Field, Option, Output, Refers, fields_among
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, Option, Output, Refers, Widens, fields_among
 from ...._engine.parse import matching
-from ...._engine.values import State, is_empty
+from ...._engine.values import State, is_empty, is_unknown
 from ...tags import PURGE_TAGS, TAGS
 from .documents import compact, parse_document
-from .policy import normalise_policy, parse_policy
+from .policy import may_deny, normalise_policy, parse_policy
 from .redrive import normalise_allow_policy, normalise_redrive_policy, parse_allow_policy, parse_redrive_policy
 
 queue_name = matching(
@@ -23,8 +23,20 @@ queue_name = matching(
 def _kms_key(key: str) -> str:
     """Refuses words such as "false". SQS does not validate the key, and would store them and break encryption."""
     if re.fullmatch(r"true|false|yes|no|on|off|none|null|[01~]", key, re.IGNORECASE):
-        raise ValueError(f"""must be a key's id, ARN or alias, not {key!r}; give "" to remove the key""")
+        raise ValueError(
+            f"""must be a key's id, ARN or alias, not {key!r}; to remove the key, set sqs_managed_sse_enabled: true"""
+        )
     return key
+
+
+def _without_a_deny(queue: State) -> list[str]:
+    return [] if may_deny(queue["policy"]) else ["leave the queue without a policy that denies anything"]
+
+
+def _open_to_every_source(queue: State) -> list[str]:
+    policy = queue["redrive_allow_policy"]
+    is_open = not policy or (not is_unknown(policy) and policy.get("redrivePermission") == "allowAll")
+    return ["let every queue use it for dead letters"] if is_open else []
 
 
 OPTIONS = (
@@ -36,6 +48,7 @@ OPTIONS = (
         required=True,
         identity=True,
         parse=queue_name,
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "queue_type",
@@ -43,6 +56,7 @@ OPTIONS = (
         choices=("standard", "fifo"),
         default="standard",
         identity=True,
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "visibility_timeout",
@@ -52,14 +66,17 @@ OPTIONS = (
         limits=(0, 43200),
         api="VisibilityTimeout",
         initial=30,
+        if_empty=HARMLESS,
     ),
     Field(
         "message_retention_period",
-        "Seconds for which a message is kept. Lowering it can expire stored messages.",
+        """Seconds for which a message is kept. Lowering it can expire stored messages, so O(omitted=reset) refuses to
+        lower it while the queue holds any.""",
         type="int",
         limits=(60, 1209600),
         api="MessageRetentionPeriod",
         initial=345600,
+        if_empty=HARMLESS,
     ),
     Field(
         "maximum_message_size",
@@ -68,6 +85,7 @@ OPTIONS = (
         limits=(1024, 1048576),
         api="MaximumMessageSize",
         initial=1048576,
+        if_empty=HARMLESS,
     ),
     Field(
         "delay_seconds",
@@ -77,6 +95,7 @@ OPTIONS = (
         limits=(0, 900),
         api="DelaySeconds",
         initial=0,
+        if_empty=HARMLESS,
     ),
     Field(
         "receive_message_wait_time_seconds",
@@ -86,25 +105,31 @@ OPTIONS = (
         limits=(0, 20),
         api="ReceiveMessageWaitTimeSeconds",
         initial=0,
+        if_empty=HARMLESS,
     ),
     Field(
         "policy",
-        """The access policy, as a mapping or JSON text. It replaces the queue's whole policy. V({}) removes it.
+        """The access policy, as a mapping or JSON text. It replaces the queue's whole policy.
+
+        V({}) removes a policy that has no C(Deny). Without O(allow_widening), an empty or null value is refused on a
+        new queue or where it would remove a C(Deny), and empty text, as from an empty file, removes no policy.
 
         Differences that do not change its meaning, such as the order of statements, do not count as a change.
 
         The limits are 8192 bytes, 20 statements, 50 principals and 10 distinct conditions. More than seven actions in a
-        statement cause a warning. An empty principal, resource or condition is an error.""",
+        statement cause a warning. An empty principal, resource or condition is an error, and a new comparison with
+        empty text needs O(allow_widening).""",
         type="raw",
         parse=partial(parse_document, parse_content=parse_policy),
         api="Policy",
         normalise=normalise_policy,
         returns="The access policy, with C(Statement) as a list, or null.",
         result_type="dict",
+        if_empty=Widens(_without_a_deny),
     ),
     Field(
         "redrive_policy",
-        """The dead-letter queue for failed messages, as a mapping or JSON text. V({}) removes it.
+        """The dead-letter queue, as a mapping or JSON text. V({}) removes it; empty text, as from a file, does not.
 
         The keys are C(deadLetterTargetArn), the ARN of an existing queue of the same type (standard or FIFO), and
         C(maxReceiveCount), from 1 to 1000.""",
@@ -115,6 +140,7 @@ OPTIONS = (
         refers=(Refers("sqs_queue", lambda policy: policy.get("deadLetterTargetArn")),),
         returns="The redrive policy, or null.",
         result_type="dict",
+        if_empty=HARMLESS,
     ),
     Field(
         "redrive_allow_policy",
@@ -127,16 +153,19 @@ OPTIONS = (
         normalise=normalise_allow_policy,
         returns="The redrive-allow policy, or null.",
         result_type="dict",
+        if_empty=Widens(_open_to_every_source),
     ),
     Field(
         "kms_master_key_id",
         """The id, ARN or alias of a KMS key to encrypt with. Setting one turns off O(sqs_managed_sse_enabled).
 
-        V("") removes the key, which leaves the queue unencrypted unless O(sqs_managed_sse_enabled=true).""",
+        With O(allow_widening), V("") removes the key. The queue then goes back to SQS-managed keys, unless
+        O(sqs_managed_sse_enabled=false).""",
         excludes=("sqs_managed_sse_enabled",),
         parse=_kms_key,
         api="KmsMasterKeyId",
         returns="The KMS key, or null.",
+        if_empty=Widens("leave the queue without a KMS key"),
     ),
     Field(
         "kms_data_key_reuse_period_seconds",
@@ -146,6 +175,7 @@ OPTIONS = (
         limits=(60, 86400),
         api="KmsDataKeyReusePeriodSeconds",
         returns="Seconds for which a data key is reused, or null without a KMS key.",
+        if_empty=HARMLESS,
     ),
     Field(
         "sqs_managed_sse_enabled",
@@ -153,6 +183,7 @@ OPTIONS = (
         type="bool",
         api="SqsManagedSseEnabled",
         initial=True,
+        if_empty=HARMLESS,
     ),
     Field(
         "content_based_deduplication",
@@ -160,6 +191,7 @@ OPTIONS = (
         type="bool",
         api="ContentBasedDeduplication",
         initial=False,
+        if_empty=HARMLESS,
     ),
     Field(
         "deduplication_scope",
@@ -167,6 +199,7 @@ OPTIONS = (
         choices=("queue", "messageGroup"),
         api="DeduplicationScope",
         returns="The deduplication scope, or null for a standard queue.",
+        if_empty=HARMLESS,
     ),
     Field(
         "fifo_throughput_limit",
@@ -175,6 +208,7 @@ OPTIONS = (
         choices=("perQueue", "perMessageGroupId"),
         api="FifoThroughputLimit",
         returns="What the throughput quota applies to, or null for a standard queue.",
+        if_empty=HARMLESS,
     ),
     TAGS,
     PURGE_TAGS,

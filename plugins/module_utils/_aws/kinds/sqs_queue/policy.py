@@ -58,11 +58,23 @@ def most_actions(policy: Document) -> int:
     return max((len(set(_actions(statement))) for statement in statements(policy)), default=0)
 
 
-def keys_compared_with_empty_text(policy: Document) -> list[str]:
-    tests = [keys for statement in statements(policy) for keys in statement.get("Condition", {}).values()]
-    return sorted(
-        {key for keys in tests for key, values in keys.items() if not all(str(one).strip() for one in _listed(values))}
-    )
+def may_deny(policy: Any) -> bool:
+    """Whether it has a statement that denies, or that is not known yet."""
+    if is_unknown(policy):
+        return True
+    return any(str(statement.get("Effect")).lower() != "allow" for statement in statements(policy or {}))
+
+
+def comparisons_with_empty_text(policy: Any) -> set[str]:
+    """Each as its operator and key."""
+    parsed = statements(policy) if isinstance(policy, dict) else []
+    return {
+        f"{operator} {key}"
+        for statement in parsed
+        for operator, keys in (statement.get("Condition") or {}).items()
+        for key, values in keys.items()
+        if not all(str(one).strip() for one in _listed(values))
+    }
 
 
 def normalise_policy(policy: Document) -> Document:

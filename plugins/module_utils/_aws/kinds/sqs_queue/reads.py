@@ -75,7 +75,10 @@ class Sqs(AwsAdapter):
         for _spent in self.activity.deadline.attempts(SECONDS_TO_PROPAGATE):
             try:
                 url = self.url_of(name)
-            except MissingOrDenied:
+            except MissingOrDenied as doubt:
+                if self.params.get("state") != "present":  # Creating a queue settles the doubt; nothing else does.
+                    doubt.advice = "Grant sqs:GetQueueUrl or sqs:ListQueues, so that the task can tell which it is."
+                    raise
                 self.activity.warn(
                     f"{name} is assumed not to exist, but SQS gives the same answer when permission is denied. "
                     "Grant sqs:GetQueueUrl or sqs:ListQueues to be sure."
