@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from .cloud import Connections
-from .errors import BrokenRule, CloudError, ConvergeError, InDoubt, Interrupted, Stopped, TimedOut
+from .errors import BrokenRule, CloudError, ConvergeError, InDoubt, Interrupted, Irreplaceable, Stopped, TimedOut
 from .footprint import Key
 from .pacing import Limit, Pacer
 from .rehearsal import Rehearsal
@@ -35,11 +35,13 @@ class Context:
     """The parents, such as routers, that other entries need. They are not deleted with their last existing part."""
     was_planned: bool = False
     """The write is part of a stack that has just been planned as a whole."""
-    listed: Container[Key] = ()
-    """The parts that the stack's entries name. A stack marks a parent only if it names all its parts."""
     owner: str | None = None
     """The name of the stack, which marks what it writes."""
     takeover: bool = False
+    prunes: bool = False
+    """The stack has `prune: delete`."""
+    is_stray: bool = False
+    """The resource is deleted because its stack no longer lists it, and not because a task says so."""
 
 
 class Missing(NamedTuple):
@@ -94,6 +96,11 @@ class Activity:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+    def spare_if_stray(self, loss: str) -> None:
+        """For a deletion that loses something for good. `loss` says what, as in "it holds 20 messages"."""
+        if self.context.is_stray:
+            raise Irreplaceable(loss)
 
     def note_missing(self, option: str, reference: str, key: Key) -> None:
         """A dry run warns of it, and a real run fails before any write."""

@@ -42,6 +42,8 @@ class Cloud(Generic[C]):
     """The option that names a place to search for a stack's resources."""
     parts_of_place: tuple[str, ...] = ()
     """The options that name a part of that place. A search covers all its parts."""
+    area: str = ""
+    """The option and state key that divides a place between deployments. A stray in another area is not deleted."""
     peer_groups: tuple[str, ...]
     """Other collections' action groups, whose defaults apply here too."""
     connect: Callable[[Params, float], C]

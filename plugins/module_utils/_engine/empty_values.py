@@ -10,6 +10,7 @@ from typing import Any
 
 from .errors import Refused
 from .fields import Field, Widens
+from .ownership import is_managed
 from .plan import Plan
 from .resource import Resource
 from .slips import EmptyValue
@@ -20,7 +21,7 @@ def refuse_empty_values(resource: Resource[Any, Any], found: Plan) -> None:
     empties = resource.slips.empty_values
     if faults := [one.fault for one in empties if _picks_another(one, found)]:
         raise Refused("; ".join(faults))
-    if resource.params.get("allow_widening") or not (resource.lifecycle.writes and found.after):
+    if resource.params.get("allow_widening") or not is_managed(resource):
         return
     if widenings := [*(text for one in empties for text in _widenings(one, found)), *_by_resets(resource, found)]:
         raise Refused(

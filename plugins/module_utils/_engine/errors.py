@@ -42,6 +42,15 @@ class InUse(Refused):
     """A resource cannot be deleted or replaced while another uses it."""
 
 
+class Irreplaceable(Refused):
+    """A stray holds something that a stack could not make again, so pruning does not delete it."""
+
+    advice = (
+        "Pruning deletes only what can be made again. List it again: with state: absent to delete it, or with "
+        "state: released to keep it."
+    )
+
+
 class BrokenRule(Refused):
     """The write breaks a documented rule or limit of the cloud. Our knowledge of that rule may be out of date."""
 

@@ -66,6 +66,15 @@ def tangles(graph: Graph) -> list[set[str]]:
     return [group for group in groups if len(group) > 1 or any(name in graph.get(name, ()) for name in group)]
 
 
+def connected_groups(graph: Graph) -> list[set[str]]:
+    """The groups of two or more jobs that are linked by waiting, in either direction."""
+    both_ways = {name: set(earlier) for name, earlier in graph.items()}
+    for name, earlier in graph.items():
+        for other in earlier:
+            both_ways[other].add(name)
+    return tangles(both_ways)
+
+
 def cycle_in(tangle: Collection[str], graph: Graph) -> list[str]:
     """One of its cycles, in which each job waits for the next. It ends where it starts."""
     position: dict[str, int] = {}

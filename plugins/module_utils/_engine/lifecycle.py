@@ -26,8 +26,11 @@ class Lifecycle(StrEnum):
 
 STATE = Option(
     "state",
-    "Whether the resource should exist. V(absent) needs only the options that identify it.",
-    choices=("present", "absent"),
+    """Whether the resource should exist. V(absent) needs only the options that identify it.
+
+    V(released) takes the same options. It leaves the resource as it is, but no longer as a stack's own, so that it is
+    never pruned.""",
+    choices=("present", "absent", "released"),
     default="present",
     if_empty=LIFTS_GUARD,
 )
@@ -88,7 +91,8 @@ PROTECT = Option(
 
     If the resource has tags, labels or a description that can be changed, the protection is stored there. It then also
     applies to tasks that do not set this option, until a run with O(protect=false) and O(state=present) removes it.
-    Other resources are protected only in tasks that set O(protect=true).
+    Other resources are protected only in tasks that set O(protect=true), so a named stack refuses it on an entry that
+    it could prune. The parts and records of a protected load balancer or zone are not pruned or purged.
 
     If permission to read the mark is denied, a deletion needs O(protect=false).""",
     type="bool",

@@ -19,15 +19,17 @@ HELD = b"held".ljust(20)
 
 
 @contextmanager
-def locked(key: Key, activity: Activity) -> Iterator[float]:
+def locked(key: Key, activity: Activity, family: str = "") -> Iterator[float]:
     """Gives the `time.time_ns()` at which the lock was last released: a read from before then may be out of date.
 
-    The kernel drops a flock when its process dies, so a killed run leaves nothing to clean up.
+    The kernel drops a flock when its process dies, so a killed run leaves nothing to clean up. A lock that is held
+    while others are taken needs a `family` of its own, since the keys of one family can share a file.
     """
     with ExitStack() as files:
         last_released = 0.0
         try:
-            descriptor = _open_lock_file(key, files)
+            # Lock files cannot be removed safely, so keys share 65,536 of them.
+            descriptor = _open_lock_file(family + digest(key)[:4], files)
             _wait_for(descriptor, activity)
             stamp = os.pread(descriptor, len(HELD), 0) or b"0"
             last_released = int(stamp) if stamp.isdigit() else math.inf  # Its holder was killed.
@@ -46,7 +48,7 @@ def _wait_for(descriptor: int, activity: Activity) -> None:
         activity.check_stop()
         patience = patience_by_holder.setdefault(os.fstat(descriptor).st_mtime_ns, Deadline(activity.deadline.seconds))
         if not patience.remaining:
-            raise patience.expired("another task on this machine to finish with the resource")
+            raise patience.expired("another task on this machine to finish with it")
         time.sleep(0.02)
     activity.deadline.extend(waited.spent)
 
@@ -56,7 +58,7 @@ def _stamp(descriptor: int) -> None:
         os.pwrite(descriptor, b"%020d" % time.time_ns(), 0)
 
 
-def _open_lock_file(key: Key, files: ExitStack) -> int:
+def _open_lock_file(name: str, files: ExitStack) -> int:
     # In the home folder rather than /tmp, where another user could get to the name first.
     folder = Path.home() / ".ansible" / "converge-locks"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -65,8 +67,6 @@ def _open_lock_file(key: Key, files: ExitStack) -> int:
     status = os.fstat(opened)
     if status.st_uid != os.geteuid() or status.st_mode & 0o077:
         raise PermissionError(f"{folder} must belong to this user and have mode 0700")
-    # Lock files cannot be removed safely, so keys share 65,536 of them.
-    name = digest(key)[:4]
     descriptor = os.open(name, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600, dir_fd=opened)
     files.callback(os.close, descriptor)
     return descriptor

@@ -16,9 +16,10 @@ from .omitted import plan_existing, warn_of_unmanaged
 from .outcome import Outcome, Status
 from .ownership import (
     check_carrier,
+    is_released,
     refuse_if_guarded,
     refuse_if_it_affects_guarded,
-    warn_if_another_stack_keeps_it,
+    warn_if_the_mark_stays,
     with_marks,
 )
 from .plan import Action, Plan, plan
@@ -34,10 +35,12 @@ def find_and_plan(resource: Resource[Any, Any], view: View) -> Plan:
     actual = resource.find(view) if resource.findable else None
     check_carrier(resource, actual)
     found = _compare(resource, view, actual and resource.without_marks(actual))
-    return resource.with_parents_mark(view, with_marks(resource, found, actual))
+    return with_marks(resource, view, found, actual)
 
 
 def _compare(resource: Resource[Any, Any], view: View, actual: State | None) -> Plan:
+    if is_released(resource):
+        return plan(resource.fields(), actual, {} if actual else None)
     if not resource.findable:
         return plan(resource.fields(), None, None if resource.absent else resource.params)
     desired = None if resource.absent else resource.desired(view, actual)
@@ -73,7 +76,7 @@ def plan_resource(resource: Resource[Any, Any], view: View) -> Outcome:
         _refuse_two_spellings(resource, found)
         refuse_empty_values(resource, found)
         warn_of_unmanaged(resource, found)
-        warn_if_another_stack_keeps_it(resource, found)
+        warn_if_the_mark_stays(resource, found)
         if found.action is Action.NONE:
             return outcome
         if resource.lifecycle.shared:
@@ -179,7 +182,7 @@ def _with_neighbours(resource: Resource[Any, Any], view: View, outcome: Outcome)
 
 def _refuse_two_spellings(resource: Resource[Any, Any], found: Plan) -> None:
     """After the task's own write, neither spelling is out of date through any fault of the user's."""
-    if resource.slips.two_spellings and not (resource.absent or resource.activity.wrote):
+    if resource.slips.two_spellings and not (resource.absent or is_released(resource) or resource.activity.wrote):
         result = resource.describe(found.before) if found.before else {}
         if faults := [one.fault for one in resource.slips.two_spellings if not one.is_an_edit_of(result)]:
             raise Refused(listed(faults, separator="; "))

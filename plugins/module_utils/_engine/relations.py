@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from .errors import BrokenRule, ConvergeError, InUse, Refused
+from .errors import BrokenRule, ConvergeError, InUse, Irreplaceable, Refused
 from .footprint import Footprint, Hold, Key
 from .outcome import Outcome
 from .plan import Action
@@ -90,16 +90,18 @@ class _Finder:
         if (resource := outcome.resource) is None:
             return
         staying = []
+        may_go = resource.can_go_while_used and not outcome.activity.context.is_stray
         for user in users:
             other, effect = self._effects.get(user.key, ("", None))
             if effect and effect.gives_up(names):
                 reason = f"{other} uses {author} until it is written"
-                self.found.waits.append(Wait(author, other, reason, not resource.can_go_while_used))
+                self.found.waits.append(Wait(author, other, reason, not may_go))
             else:
                 staying.append(user.title)
         naming = self._still_naming(author, names)
-        if staying and not resource.can_go_while_used:
-            self._refuse(author, InUse(resource.in_use_by(listed(sorted(staying))), advice=resource.advice_if_in_use))
+        if staying and not may_go:
+            advice = Irreplaceable.advice if resource.can_go_while_used else resource.advice_if_in_use
+            self._refuse(author, InUse(resource.in_use_by(listed(sorted(staying))), advice=advice))
         elif naming:
             self._refuse(author, Refused(f"it is in use: the entry {naming} still names it", advice=STOP_NAMING_IT))
         elif staying:

@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from .errors import Conflict, ConvergeError, as_converge_error
+from .lock import locked
 from .outcome import Outcome
 from .resource import Resource
-from .values import State, as_json
+from .values import State, as_json, without_empty
 from .view import View
 
 SECONDS_TO_SETTLE_A_DOUBT = 120
@@ -28,6 +29,22 @@ def replace_resource(resource: Resource[Any, Any], planned: Outcome) -> None:
             failure = as_converge_error(error)
             failure.add_note(_put_back(resource, planned, old_settings))
             raise failure from None
+
+
+def undo_deletion(deleted: Outcome) -> str:
+    """Puts back a stray that made way for a resource which was then not made. Says how that went."""
+    if not (resource := deleted.resource) or not deleted.key:
+        return ""
+    try:
+        with (
+            resource.activity.deadline.overtime(has_begun=lambda: True),
+            locked(resource.lock_key(deleted.key), resource.activity),
+        ):
+            resource.restore(deleted.plan.before, deleted.facts)
+    except Exception as error:
+        settings = as_json(without_empty(resource.describe(deleted.plan.before)))
+        return f"Putting it back failed ({as_converge_error(error)}) Its settings were: {settings}."
+    return "It was put back."
 
 
 def _delete(resource: Resource[Any, Any], planned: Outcome, old_settings: str) -> None:

@@ -20,6 +20,7 @@ from .lifecycle import ALLOW_WIDENING, CLOUD_RULES, LIFECYCLE, OMITTED, PROTECT,
 from .marks import Carrier, Marks, marks_in
 from .parse import parse
 from .plan import Action, Change, Plan
+from .rosters import OnRoster
 from .slips import NO_SLIPS, SLIPS, Slips
 from .values import Params, State, as_json, has_source, holds_unknown
 from .view import View
@@ -126,12 +127,8 @@ class Resource(Adapter[C], Generic[C, F]):
     """A sentence on what a replacement loses, for the task that has yet to allow one."""
     carrier: ClassVar[Carrier | None] = None
     """The field in which it keeps its marks."""
-    belongs_to_parent: ClassVar[bool] = False
-    """It has no marks of its own, and belongs to the stack whose mark its parent bears. Its state has that `owner`."""
-    has_parts: ClassVar[bool] = False
-    """Its mark also makes other kinds' resources the stack's, so adopting it depends on which of them are entries."""
-    marks_its_parent: ClassVar[bool] = False
-    """The parent, such as a NAT's router, has no module of its own, so its parts have to mark it."""
+    never_pruned: ClassVar[str] = ""
+    """Why no resource of this kind can be made again. Where that depends on the state, `prepare` tells the activity."""
     terraform: ClassVar[Counterpart | None] = None
     cloudformation: ClassVar[Counterpart | None] = None
 
@@ -141,7 +138,9 @@ class Resource(Adapter[C], Generic[C, F]):
         self.slips: Slips = params.get(SLIPS, NO_SLIPS)
         if params.get("allow_widening") is True:
             params = params | self.slips.nulls_as_empty()
-        unneeded = {field.name for field in self.fields() if self.absent and not field.identity}
+        unneeded = {
+            field.name for field in self.fields() if params["state"] in ("absent", "released") and not field.identity
+        }
         super().__init__({name: value for name, value in params.items() if name not in unneeded}, activity)
         self.name = self.name_in(self.params)
 
@@ -218,10 +217,6 @@ class Resource(Adapter[C], Generic[C, F]):
                 resets[field.name] = default | given
         return resets
 
-    def with_parents_mark(self, view: View, plan: Plan) -> Plan:
-        """For a part that marks its parent on the stack's behalf: the plan with that change of `owner`."""
-        return plan
-
     def removals(self, plan: Plan) -> int:
         """How many deletions and replacements a prepared write counts as, for `protect` and `max_deletes`."""
         return int(plan.action in (Action.DELETE, Action.REPLACE))
@@ -253,7 +248,7 @@ class Resource(Adapter[C], Generic[C, F]):
         """Removes `plan.before`, and no more than the plan shows. That it is already gone is no error."""
 
     def restore(self, old: State, facts: F) -> None:
-        """Puts back what a replacement deleted, as it was. Only a kind that can be replaced needs this."""
+        """Puts back, as it was, what a replacement deleted or what was pruned to make way for another resource."""
         raise NotImplementedError
 
     def supersede(self, plan: Plan, facts: F) -> None:
@@ -381,7 +376,7 @@ class Resource(Adapter[C], Generic[C, F]):
 
     @classmethod
     def can_be_owned(cls) -> bool:
-        return bool(cls.carrier or cls.belongs_to_parent)
+        return bool(cls.carrier or issubclass(cls, OnRoster))
 
     @classmethod
     def marks_in(cls, state: State) -> Marks:

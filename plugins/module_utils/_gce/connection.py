@@ -211,6 +211,7 @@ GCP = Cloud(
     account_options=("impersonate_service_account", "iam_credentials_url"),
     place="project",
     parts_of_place=("region",),
+    area="region",
     peer_groups=("ansible.builtin.gcp", "google.cloud.gcp"),
     connect=GceConnection,
 )

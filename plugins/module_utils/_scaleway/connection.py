@@ -148,6 +148,7 @@ SCALEWAY = Scaleway(
     credentials=("access_key", "secret_key", "profile"),
     endpoint="api_url",
     place="zone",
+    area="project_id",
     peer_groups=("scaleway.scaleway.scaleway",),
     connect=ScalewayConnection,
 )

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from graphlib import TopologicalSorter
 from typing import Any
 
 from .._engine.approval import Approve, ReviewedWrites, refuse_unreviewed
-from .._engine.errors import Stopped, as_converge_error
-from .._engine.graph import walk, with_forerunners
-from .._engine.outcome import Outcome
+from .._engine.errors import Refused, Stopped, as_converge_error
+from .._engine.graph import Graph, connected_groups, walk, with_followers, with_forerunners
+from .._engine.outcome import Outcome, Status
 from .._engine.ownership import refuse_unless_owned
 from .._engine.plan import Action
 from .._engine.reconcile import reconcile
-from .._engine.values import holds_unknown
+from .._engine.replacing import undo_deletion
+from .._engine.values import holds_unknown, listed
 from .._task.arguments import validate_for
+from .brakes import DeletionLimit
 from .entries import Entry
 from .outage import OutageWatch
 from .planning import Planned, Planner
@@ -24,34 +27,74 @@ from .resolving import resolved_arguments, value_of
 
 
 class Applier:
-    def __init__(self, planner: Planner, *, only_as_planned: bool, reviewed: ReviewedWrites | None) -> None:
+    def __init__(
+        self, planner: Planner, limit: DeletionLimit, *, only_as_planned: bool, reviewed: ReviewedWrites | None
+    ) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self.skipped: dict[str, str] = {}
         """For each entry that was not started, the failed one that it waited for."""
         self.stopped: dict[str, str] = {}
         """For each entry that was not started for another reason, that reason."""
-        self._planner = planner
+        self._planner, self._limit = planner, limit
         self._only_as_planned, self._reviewed = only_as_planned, reviewed
         self._order = planner.writing_order
 
     def run(self, parallelism: int, on_progress: Callable[[int], None]) -> None:
-        """The strays that no entry waits for go last, and only if all else has succeeded."""
-        outage = OutageWatch(self._planner.context.stop, parallelism)
+        """No stray is deleted until all that does not wait for one has succeeded, and the others only after that."""
+        apply_entry = partial(self._apply_entry, OutageWatch(self._planner.context.stop, parallelism))
+        strays = self._planner.entries.stray_ids
+        needed = with_forerunners(self._order, self._order.keys() - strays)
+        renames = with_followers(self._order, needed & strays) & needed
+        units = {min(unit): unit for unit in connected_groups(self._among(renames))}
 
-        def apply_all(ids: set[str], done: int) -> None:
-            order = {one: ids.intersection(earlier) for one, earlier in self._order.items() if one in ids}
-            for count in walk(order, partial(self._apply_entry, outage), parallelism, lane=self._lane):
-                on_progress(done + count)
+        def run_jobs(order: Graph, job: Callable[[str], None]) -> None:
+            for _count in walk(order, job, parallelism, lane=self._lane):
+                on_progress(len(self.outcomes) + len(self.skipped) + len(self.stopped))
 
-        first = with_forerunners(self._order, self._order.keys() - self._planner.entries.stray_ids)
-        last = set(self._order) - first
-        apply_all(first, 0)
-        if failed := min((entry_id for entry_id, outcome in self.outcomes.items() if outcome.error), default=None):
-            self.skipped |= dict.fromkeys(last, failed)
+        run_jobs(self._among(needed - renames), apply_entry)
+        if self._may_prune(renames):
+            run_jobs(dict.fromkeys(units, ()), lambda first: self._apply_as_one(units[first], apply_entry))
+        if self._may_prune(last := self._order.keys() - needed):
+            run_jobs(self._among(last), apply_entry)
+
+    def _among(self, ids: set[str]) -> Graph:
+        return {one: ids.intersection(earlier) for one, earlier in self._order.items() if one in ids}
+
+    def _may_prune(self, ids: set[str]) -> bool:
+        """If not, it notes why these are not started."""
+        if failed := min((entry_id for entry_id in self.outcomes if not self._has_succeeded(entry_id)), default=None):
+            self.skipped |= dict.fromkeys(ids, failed)
         elif self.stopped:
-            self.stopped |= dict.fromkeys(last, min(self.stopped.values()))
-        else:
-            apply_all(last, len(first))
+            self.stopped |= dict.fromkeys(ids, min(self.stopped.values()))
+        return not (failed or self.stopped)
+
+    def _has_succeeded(self, entry_id: str) -> bool:
+        outcome = self.outcomes.get(entry_id)
+        return bool(outcome and not outcome.error and outcome.status is not Status.UNREADABLE)
+
+    def _apply_as_one(self, unit: set[str], apply_entry: Callable[[str], None]) -> None:
+        """For strays that make way, with the entries that wait for them. A stray comes back if that was in vain."""
+        order = self._among(unit)
+        in_order = list(TopologicalSorter(order).static_order())
+        for entry_id in in_order:
+            apply_entry(entry_id)
+        sound, strays = self._planner.entries.sound, self._planner.entries.stray_ids
+        unmade: dict[str, set[str]] = {}
+        """For each stray, the entries that it makes way for and that were not made."""
+        for entry_id in reversed(in_order):
+            if entry_id in strays:
+                wanting = unmade.get(entry_id, set())
+                if wanting and self._has_succeeded(entry_id) and self.outcomes[entry_id].changed:
+                    self._put_back(entry_id, wanting)
+            else:
+                wanting = set() if self._has_succeeded(entry_id) or sound[entry_id].absent else {entry_id}
+            for earlier in strays.intersection(order[entry_id]):
+                unmade.setdefault(earlier, set()).update(wanting)
+
+    def _put_back(self, stray_id: str, successors: set[str]) -> None:
+        deleted = self.outcomes[stray_id]
+        fault = f"it was deleted to make way for {listed(sorted(successors))}, which was then not made"
+        self.outcomes[stray_id] = replace(deleted, error=Refused(fault, advice=undo_deletion(deleted)))
 
     def _lane(self, entry_id: str) -> Hashable:
         """Entries that would wait for each other's lock take turns instead, and so leave the threads to others."""
@@ -98,9 +141,10 @@ class Applier:
         params = validate_for(entry.kind, arguments)
         is_stray, owner = entry.id in self._planner.entries.stray_ids, self._planner.context.owner
         guards: list[Approve] = [partial(refuse_unless_owned, owner)] if is_stray and owner else []
+        guards += [partial(self._limit.approve, entry.id)]
         guards += [partial(refuse_unreviewed, planned.outcome)] if self._only_as_planned else []
         guards += [self._reviewed.approver()] if self._reviewed else []
-        context = replace(self._planner.context, was_planned=True)
+        context = replace(self._planner.context_for(entry.id), was_planned=True)
         outcome = reconcile(entry.kind, params, context, dry_run=False, guards=guards)
         # The cloud may still list as users those that the stack has just deleted.
         return replace(outcome, cautions=planned.outcome.cautions)

@@ -142,7 +142,8 @@ def _entry(entry_id: str, body: Any, params: Params) -> Entry:
     inherited_state = "present" if lifecycle in SHARED else params.get("state", "present")
     state = given.get("state") or named.get("state", inherited_state)
     # A resource that someone else manages is compared only with the entry's own options.
-    inherited = ("wait_timeout",) if lifecycle in SHARED else ("wait_timeout", "omitted", "protect", "allow_widening")
+    is_managed = lifecycle not in SHARED and state != "released"
+    inherited = ("wait_timeout", "omitted", "protect", "allow_widening") if is_managed else ("wait_timeout",)
     defaults = params.get(cloud.name, {}) | {name: params[name] for name in inherited if name in params}
     # A null that is not harmless stays, for validation to refuse.
     harmless = {option.name for option in (*kind.common_options, *cloud.options) if option.if_empty is HARMLESS}

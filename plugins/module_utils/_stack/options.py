@@ -42,7 +42,8 @@ OPTIONS = (
         "prune",
         """What to do with strays: resources that have this stack's mark and are no longer among its entries.
 
-        V(report) warns of them. V(delete) plans their deletion like any other. V(none) does not search for them.""",
+        V(report) warns of them. V(delete) plans their deletion, and refuses one that would lose something for good,
+        such as a queue's messages. V(none) does not search for them.""",
         choices=("report", "delete", "none"),
         default="report",
         if_empty=HARMLESS,
@@ -50,7 +51,8 @@ OPTIONS = (
     Option(
         "prune_in",
         """More places to search for strays, besides those in the entries and the connection options. Use it when
-        you remove the last entry of a region, project or zone.""",
+        you remove the last entry of a region, project or zone. A Google project that is named here is pruned in all
+        its regions.""",
         type="dict",
         options=tuple(
             Option(
@@ -69,14 +71,18 @@ OPTIONS = (
     Option(
         "takeover",
         """Whether the stack may write to an entry's resource that belongs to another stack. It then also moves the mark
-        to this stack, where the mark can be changed.""",
+        to this stack, unless the mark is fixed at creation.
+
+        It also lets the stack run when resources have its name and it lists none of them.""",
         type="bool",
         default=False,
         if_empty=HARMLESS,
     ),
     Option(
         "max_deletes",
-        "A plan with more deletions and replacements than this is refused. Strays and deleted record sets count too.",
+        """A plan with more deletions and replacements than this is refused. Strays and deleted record sets count too.
+
+        Without it, pruning more than 3 resources and more than 30% of what the stack owns is refused.""",
         type="int",
         limits=(0, 100 * MAX_ENTRIES),
         if_empty=LIFTS_GUARD,

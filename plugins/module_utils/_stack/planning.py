@@ -60,8 +60,7 @@ class Planner:
         self.held_back: set[str] = set()
         """The entries that this run does not write, whatever they need."""
         self._needed: set[Key] = set()
-        self._listed: set[Key] = set()
-        self.context = replace(context, needed=self._needed, listed=self._listed)
+        self.context = replace(context, needed=self._needed)
         self._for_real = for_real
         self._memory = Memory()
         self._peers = entries.count_peers()
@@ -109,7 +108,7 @@ class Planner:
     def _plan_until_settled(self, pending: set[str]) -> None:
         while pending and not self.context.stop.reason:
             self._plan(pending)
-            pending = self._keep_needed_parents() | self._offer_parents_for_marking() | self._follow_names()
+            pending = self._keep_needed_parents() | self._follow_names()
 
     def _plan(self, entry_ids: Collection[str]) -> None:
         """Plans these entries, and those that come after them."""
@@ -156,7 +155,10 @@ class Planner:
         params = validate_for(entry.kind, arguments)
         peers = self._peers.get(entry.id, 0)
         outcome = with_resource(
-            entry.kind, params, self.context, lambda one: plan_resource(one, self.view_for(one, overlays, peers))
+            entry.kind,
+            params,
+            self.context_for(entry.id),
+            lambda one: plan_resource(one, self.view_for(one, overlays, peers)),
         )
         planned = Planned(arguments, values, outcome)
         if (resource := outcome.resource) is None or not resource.findable or outcome.status is Status.IGNORED:
@@ -171,6 +173,9 @@ class Planner:
             if outcome.error or not outcome.was_read:  # What stopped the plan stops this too.
                 return planned
             raise
+
+    def context_for(self, entry_id: str) -> Context:
+        return replace(self.context, is_stray=True) if entry_id in self.entries.stray_ids else self.context
 
     def view_for(self, adapter: Adapter[Any], overlays: tuple[Overlay, ...] = (), peers: int = 0) -> View:
         will_search = self._will_search and isinstance(adapter, Resource) and adapter.lifecycle.writes
@@ -248,22 +253,6 @@ class Planner:
         needed = {one.parent for one in self.planned.values() if one.parent and one.parent in one.named} - self._needed
         self._needed |= needed
         return {entry_id for parent, ids in self._deletions_by_parent() if parent in needed for entry_id in ids}
-
-    def _offer_parents_for_marking(self) -> set[str]:
-        """An entry that may mark a parent is planned again once it is known which of its parts the stack names."""
-        if not self.context.owner:
-            return set()
-        parts = [one for name, one in self.planned.items() if self.entries.sound[name].kind.belongs_to_parent]
-        new = {claim.key for one in parts for claim in one.claims.left + one.claims.found} - self._listed
-        self._listed |= new
-        return {entry_id for entry_id, one in self.planned.items() if new and self._may_mark_a_parent(one.outcome)}
-
-    def _may_mark_a_parent(self, outcome: Outcome) -> bool:
-        if not (resource := outcome.resource) or resource.absent:
-            return False
-        if resource.marks_its_parent:
-            return resource.marks_in(outcome.state or {}).owner != self.context.owner
-        return resource.has_parts and bool(outcome.plan.before and outcome.plan.mark_changes)
 
     def _leave_parents_to_last_parts(self) -> set[str]:
         """Of the entries that delete parts of one parent, the last is planned again to see whether the parent goes."""

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from .._engine.errors import Refused
-from .._engine.outcome import Outcome
+from .._engine.lifecycle import Lifecycle
+from .._engine.outcome import Outcome, Status
+from .._engine.ownership import stores_protection
 from .._engine.values import Params, listed
+from .brakes import another_deployment, too_many_strays
 from .entries import Entry
 from .planning import Planner
 from .search import Search, Stray
@@ -23,26 +27,72 @@ class Pruning:
     def __init__(self, planner: Planner, params: Params) -> None:
         self.strays: dict[str, Stray] = {}
         """By id. These ids contain a dot, so they cannot collide with an entry's."""
+        self.fault: str | None = None
+        """Why the stack cannot be applied."""
         self._planner, self._params = planner, params
         self._search = Search(planner, params)
         self._spoken_for: SpokenFor | None = None
         self._deletes = params["prune"] == "delete"
+        self._unreadable: list[str] = []
 
     def run(self) -> None:
         """Follows the planning of the entries, and comes before they are related to each other."""
         planner = self._planner
+        planner.faults = dict(self._unkept_protection()) | planner.faults
         if not is_searching(self._params) or planner.faults:
             return
+        self._unreadable = [name for name, one in planner.planned.items() if one.outcome.status is Status.UNREADABLE]
         self._spoken_for = SpokenFor(planner)
         self._search.run(self._spoken_for)
         for stray in self._search.strays:
             stray_id = f"stray.{stray.kind.kind}.{stray.name}"
             self.strays[f"{stray_id}.{len(self.strays) + 1}" if stray_id in self.strays else stray_id] = stray
-        if self._deletes and not self.fault:
-            planner.add([self._entry(stray_id, stray) for stray_id, stray in self.strays.items()])
+        self.fault = self._fault_of_search() or self._fault_of_name()
+        if self._deletes and not (self.fault or self._unreadable):
+            planner.add([self._entry(name, stray) for name, stray in self.strays.items() if not stray.is_outside])
             for stray_id in [one for one in self.strays if self._has_lost_its_mark(one)]:
                 planner.hold_back([stray_id])
                 del self.strays[stray_id]
+
+    @property
+    def excess(self) -> str | None:
+        """Why so many strays may not be deleted."""
+        planned = self._planner.planned
+        doomed = [one for name, one in self.strays.items() if name in planned and planned[name].outcome.removals]
+        owned = len(self._search.listed) + sum(not stray.is_outside for stray in self.strays.values())
+        return None if "max_deletes" in self._params else too_many_strays(doomed, owned)
+
+    def _unkept_protection(self) -> Iterator[tuple[str, Refused]]:
+        """An entry's option is gone with the entry, which is just when it would be needed. The stack's own stays."""
+        if "name" not in self._params or self._params.get("protect"):
+            return
+        for entry_id, planned in self._planner.planned.items():
+            resource, state = planned.outcome.resource, planned.outcome.state or {}
+            if not (resource and resource.params.get("protect") is True and resource.lifecycle.writes):
+                continue
+            is_safe = stores_protection(resource) or resource.never_pruned
+            if not is_safe and resource.marks_in(state).owner == self._params["name"]:
+                fault = "protect cannot be stored on it, so it would be pruned all the same once its entry is gone"
+                advice = "Set protect on the stack or, if it is part of a load balancer or a zone, on that."
+                yield entry_id, Refused(fault, advice=advice)
+
+    def _fault_of_search(self) -> str | None:
+        if self._deletes and (failed := self._search.failed):
+            return (
+                f"the search for strays failed for {listed([look.title for look in failed])}, so nothing was written. "
+                f"{failed[0].error} To apply without pruning, set prune: none."
+            )
+        is_teardown = self._deletes and self._params["state"] == "absent" and not self._params["resources"]
+        if is_teardown and not any(self._search.searched.values()):
+            return "there is nowhere to search for the stack's resources. Name its places in prune_in."
+        return None
+
+    def _fault_of_name(self) -> str | None:
+        params = self._params
+        is_meant = params["takeover"] or params["state"] == "absent"
+        if is_meant or self._unreadable or not Lifecycle(params["lifecycle"]).writes:
+            return None
+        return another_deployment(params["name"], self.strays.values(), set(self._search.listed.values()))
 
     def spare_contents(self) -> None:
         """Refuses a stray whose deletion would take an entry's resource along. It follows all planning."""
@@ -64,42 +114,49 @@ class Pruning:
         planned = self._planner.planned.get(stray_id)
         return bool(planned and planned.outcome.was_read and _owner_of(planned.outcome) != self._params["name"])
 
-    @property
-    def fault(self) -> str | None:
-        """Why the stack cannot be applied."""
-        if not (self._deletes and (failed := self._search.failed)):
-            return None
-        return (
-            f"the search for strays failed for {listed([look.title for look in failed])}, so nothing was written. "
-            f"{failed[0].error} To apply without pruning, set prune: none."
-        )
-
     def warnings(self) -> list[str]:
         warnings = list(self._search.warnings)
         by_cause: dict[str, list[str]] = {}
         for look in self._search.looks:
-            if look.error and not self.fault:
+            if look.error and not (self._deletes and self._search.failed):
                 by_cause.setdefault(str(look.error), []).append(look.title)
         warnings += [f"there may be more strays of {listed(titles)}. {cause}" for cause, titles in by_cause.items()]
-        if self.strays and not self._deletes:
+        outside = [stray.title for stray in self.strays.values() if stray.is_outside]
+        inside = [stray.title for stray in self.strays.values() if not stray.is_outside]
+        possible = [stray.title for stray in self.strays.values() if stray.is_possible]
+        if outside and not self.fault:
             warnings.append(
-                f"these resources have the stack's mark, but are not among its entries: "
-                f"{listed([stray.title for stray in self.strays.values()])}. Set prune: delete to delete them."
+                f"these resources have the stack's name, but are in a region or project that it does not use, so they "
+                f"are not deleted: {listed(outside)}. If they are its own, see prune_in."
             )
+        if inside and not self.fault and (self._unreadable or not self._deletes):
+            way_out = "Set prune: delete to delete them."
+            if self._unreadable:
+                way_out = f"Nothing is pruned while an entry cannot be read: {listed(self._unreadable)}."
+            warnings.append(
+                f"these resources have the stack's mark, but are not among its entries: {listed(inside)}. {way_out}"
+            )
+        if possible:
+            warnings.append(f"these are strays unless a value known only after apply names them: {listed(possible)}.")
         return [f"stack {self._params['name']}: {warning}" for warning in warnings]
 
     def result(self, deletions: dict[str, dict[str, Any]]) -> dict[str, Any]:
         """`deletions` has the results of the strays that are in the plan."""
-        strays = [
-            deletions.get(stray_id, {}) | {"kind": stray.kind.kind, "name": stray.name, "place": stray.place}
-            for stray_id, stray in self.strays.items()
-        ]
+        strays = [_stray_result(stray, deletions.get(stray_id, {})) for stray_id, stray in self.strays.items()]
         unsearched = [
             {"kind": look.listing.resource.kind, "place": look.place, "msg": str(look.error)}
             for look in self._search.looks
             if look.error
         ]
         return {"strays": strays, "searched": self._search.searched, "unsearched": unsearched}
+
+
+def _stray_result(stray: Stray, deletion: dict[str, Any]) -> dict[str, Any]:
+    result = deletion | {"kind": stray.kind.kind, "name": stray.name, "place": stray.place}
+    if stray.is_possible and "plan" in result:
+        result["plan"] = result["plan"] | {"possible": True}
+    notes = {"account": stray.account, "outside": stray.is_outside, "possible": stray.is_possible}
+    return result | {key: value for key, value in notes.items() if value}
 
 
 def _owner_of(outcome: Outcome) -> str | None:

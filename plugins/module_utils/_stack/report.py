@@ -9,6 +9,7 @@ from typing import Any
 
 from .._engine.errors import ConvergeError, InUse
 from .._engine.outcome import Outcome, Status, failure
+from .._engine.ownership import is_managed
 from .._engine.plan import Action
 from .._engine.values import listed
 from .applying import Applier
@@ -95,16 +96,28 @@ class Report:
                 resources[entry_id] |= {"skipped": True, "msg": "Not written, since no target needs it."}
             result["warnings"].append(f"stack: these are left as they are, since no target needs them: {listed(left)}.")
         if owner := self.planner.context.owner:
-            result |= {"name": owner, "unmarked": self._unmarked(owner)} | self.pruning.result(results)
-            result["warnings"] += self.pruning.warnings()
+            result |= {"name": owner, "unmarked": self._unmarked(owner, outcomes)} | self.pruning.result(results)
+            result["warnings"] += self.pruning.warnings() + self._never_pruned(result["unmarked"], outcomes)
         if self.diff and result["changed"]:
             result["diff"] = [outcome.diff() for outcome in outcomes.values() if outcome.changed]
         return result
 
-    def _unmarked(self, owner: str) -> list[str]:
+    def _never_pruned(self, unmarked: list[str], outcomes: dict[str, Outcome]) -> list[str]:
+        """Names them when the stack first meets them, which is in a run that creates one or adopts anything."""
+        listing = {name: outcomes[name] for name in unmarked if name in outcomes}
+        names = [name for name, one in listing.items() if one.resource and is_managed(one.resource)]
+        adopts = any(one.plan.before and one.changed and one.plan.mark_changes for one in outcomes.values())
+        if not (names and (adopts or any(listing[name].action is Action.CREATE for name in names))):
+            return []
+        return [
+            f"stack {self.planner.context.owner}: these entries cannot be marked, so their resources stay when they "
+            f"leave the list: {listed(names)}. To delete one, give it state: absent."
+        ]
+
+    def _unmarked(self, owner: str, outcomes: dict[str, Outcome]) -> list[str]:
         """The entries that are to exist without the stack's mark."""
         planned = (
-            (entry_id, self.planner.planned[entry_id].outcome)
+            (entry_id, outcomes.get(entry_id) or self.planner.planned[entry_id].outcome)
             for entry_id in self.planner.entries.ids
             if entry_id in self.planner.planned and entry_id not in self.planner.entries.stray_ids
         )

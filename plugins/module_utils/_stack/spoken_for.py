@@ -11,7 +11,7 @@ from .._engine.footprint import Footprint, Key
 from .._engine.outcome import Outcome, Status
 from .._engine.reconcile import with_resource
 from .._engine.resource import Resource
-from .._engine.values import UNKNOWN, fits
+from .._engine.values import UNKNOWN, fits, holds_unknown
 from .._kinds import KINDS
 from .._task.arguments import validate_for
 from .planning import Planned, Planner
@@ -45,7 +45,8 @@ class SpokenFor:
         kind = next((kind for kind in self._unread if KINDS[kind].kind_in_keys() == key.kind), None)
         if kind is None:
             return self._has_a_name_of(footprint)
-        return self.covers(kind, footprint) or self.entry_that_may_mean(kind, key.name) is not None
+        entry_id = self.entry_that_may_mean(kind, key.name)
+        return self.covers(kind, footprint) or bool(entry_id and not self.awaits_earlier_task(entry_id))
 
     def _has_a_name_of(self, footprint: Footprint) -> bool:
         return any(name in self for name in footprint.names)
@@ -62,7 +63,12 @@ class SpokenFor:
     def entry_that_may_mean(self, kind: str, name: str) -> str | None:
         """The id of an entry whose resource is not known, and may be the one of this kind and name."""
         entries = self._unread[kind].items()
-        return next((entry_id for entry_id, planned in entries if fits(_certain_name(planned.outcome), name)), None)
+        fitting = [entry_id for entry_id, planned in entries if fits(_certain_name(planned.outcome), name)]
+        return min(fitting, key=self.awaits_earlier_task, default=None)
+
+    def awaits_earlier_task(self, entry_id: str) -> bool:
+        """Whether only a dry run lacks the entry's identity, so that the real run can tell it from a stray."""
+        return holds_unknown(self._planner.entries.sound[entry_id].naming_arguments)
 
     def _locate(self, resource: Resource[Any, Any]) -> Outcome:
         outcome = Outcome(resource.kind, resource.name, resource.activity, resource)

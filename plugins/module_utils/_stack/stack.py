@@ -7,15 +7,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from .._engine.activity import Activity, Context
 from .._engine.approval import ReviewedWrites
 from .._engine.errors import ConvergeError, Stopped
+from .._engine.footprint import Key
+from .._engine.lock import locked
 from .._engine.parse import parse
 from .._engine.plan import Action
 from .._engine.resource import Adapter
-from .._engine.values import Params, listed
+from .._engine.values import Params
 from .._kinds import CLOUDS
 from .._task.operation import Operation, Run
 from .applying import Applier
+from .brakes import DeletionLimit
 from .entries import kinds_in, read_entries
 from .options import OPTIONS, check_together
 from .plan_id import plan_id
@@ -37,8 +41,18 @@ class Stack(Operation):
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         params = parse(self.options, params)
         check_together(params)
+        prunes = params["prune"] == "delete"
+        context = replace(run.context(), owner=params.get("name"), takeover=params["takeover"], prunes=prunes)
+        if run.check_mode or not context.owner:
+            return self._converge(params, run, context)
+        # Otherwise one run could prune what another has just made.
+        turn = Activity(context, params["wait_timeout"])
+        with locked(Key("", "", self.name, context.owner), turn, family="stack-"):
+            result = self._converge(params, run, context)
+        return result | {"warnings": [*(f"stack: {one}" for one in turn.warnings), *result["warnings"]]}
+
+    def _converge(self, params: Params, run: Run, context: Context) -> dict[str, Any]:
         entries = read_entries(params)
-        context = replace(run.context(), owner=params.get("name"), takeover=params["takeover"])
         progress = Progress(run.progress, entries.ids, self.name)
 
         planner = Planner(entries, context, for_real=not run.check_mode, will_search=is_searching(params))
@@ -53,7 +67,9 @@ class Stack(Operation):
             planner.faults |= _unreviewed(planner, run.reviewed)
 
         report = Report(planner, pruning, diff=run.diff)
-        if objection := _objection(planner, pruning, params):
+        outcomes = {entry_id: planned.outcome for entry_id, planned in planner.planned.items()}
+        limit = DeletionLimit(params.get("max_deletes"), outcomes)
+        if objection := _objection(planner, pruning) or pruning.excess or limit.objection:
             return report.refused(objection)
         reviewed = {"plan_id": plan_id(planner)}
         if params.get("expect_plan", reviewed["plan_id"]) != reviewed["plan_id"]:
@@ -65,13 +81,13 @@ class Stack(Operation):
             run.carry_on(planner.in_writing_order())
             return reviewed | report.planned()
 
-        applier = Applier(planner, only_as_planned="expect_plan" in params, reviewed=run.reviewed)
+        applier = Applier(planner, limit, only_as_planned="expect_plan" in params, reviewed=run.reviewed)
         applier.run(params["parallelism"], partial(progress.report, "applied"))
         run.carry_on(applier.outcomes.values())
         return reviewed | report.applied(applier)
 
 
-def _objection(planner: Planner, pruning: Pruning, params: Params) -> str | None:
+def _objection(planner: Planner, pruning: Pruning) -> str | None:
     """Why nothing may be written."""
     if reason := planner.context.stop.reason:
         return str(Stopped(reason))
@@ -81,13 +97,6 @@ def _objection(planner: Planner, pruning: Pruning, params: Params) -> str | None
         things = "entries and strays" if planner.entries.stray_ids else "entries"
         bad = f"{len(planner.faults)} of {len(planner.entries.ids)} {things}"
         return f"{bad} cannot be applied, so nothing was written."
-    removing = [planned.outcome for planned in planner.planned.values() if planned.outcome.removals]
-    if (count := sum(outcome.removals for outcome in removing)) > params.get("max_deletes", count):
-        return (
-            f"the plan would delete or replace {count} resource{'s' * (count > 1)} "
-            f"({listed(sorted(outcome.title for outcome in removing))}), but max_deletes is {params['max_deletes']}, "
-            "so nothing was written. Raise max_deletes if that is meant."
-        )
     return None
 
 

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import Any
 
-from ..._engine.cloud import Cloud
-from ..._engine.errors import InvalidInput
 from ..._engine.fields import HARMLESS, PICKS_ANOTHER, Option
 from ..._engine.parse import text_values
 from ..._engine.values import Params
 from ..._kind_imports import CLOUD_OF
 from ..._kinds import CLOUDS, KINDS
+from ..._stack.places import is_in_environment
 
 DISCOVER = Option(
     "discover",
@@ -58,7 +55,7 @@ def kinds_to_discover(params: Params) -> list[str]:
     """It is also called before the options are validated."""
     if named := kinds_named(params):
         return named
-    clouds = [cloud.name for cloud in CLOUDS if params.get(cloud.name) or _is_in_environment(cloud)]
+    clouds = [cloud.name for cloud in CLOUDS if params.get(cloud.name) or is_in_environment(cloud)]
     kinds = [name for name in KINDS if CLOUD_OF[name] in clouds and name != "route53_record"]
     return [name for name in kinds if params.get("format") != "cloudformation" or KINDS[name].cloudformation]
 
@@ -66,12 +63,6 @@ def kinds_to_discover(params: Params) -> list[str]:
 def kinds_named(params: Params) -> list[str]:
     named = params["discover"].get("kinds") if isinstance(params.get("discover"), dict) else None
     return [name for name in KINDS if isinstance(named, list) and name in named]
-
-
-def _is_in_environment(cloud: Cloud[Any]) -> bool:
-    with suppress(InvalidInput):
-        return not cloud.settings({}).keys().isdisjoint((*cloud.credentials, cloud.place))
-    return True  # The listing reports what is wrong.
 
 
 def name_matches(name: str, pattern: str) -> bool:

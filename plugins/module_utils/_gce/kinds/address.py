@@ -95,6 +95,10 @@ class Address(ComputeKind[None]):
             prepared = replace(prepared, predicted={"address": stored} | prepared.predicted)
         return replace(prepared, other_effects=releases.effects_of_address(self, view, plan, prepared.predicted))
 
+    def vet(self, view: View, plan: Plan) -> None:
+        if plan.action is Action.DELETE and self.lost_with(plan.before):
+            self.activity.spare_if_stray(f"its external IP {plan.before['address']} could not be had again")
+
     def defaults(self, view: View, new: State) -> State:
         rules = releases.planned_rules_with(view, self.link, new["address"])
         version = new["ip_version"] or (rules and rules[0]["ip_version"]) or version_of(new["address"]) or "IPV4"

@@ -87,6 +87,7 @@ OUTPUTS = (
 
 class Network(ComputeKind[None]):
     kind, collection, noun = "gce_network", "networks", "network"
+    never_pruned = "a network holds routes, peerings and more that no entry describes"
     is_global = True
     options = OPTIONS
     outputs = outputs_of(OPTIONS, *OUTPUTS, repeat=(AUTO, "routing_config", "gateway_ipv4"))

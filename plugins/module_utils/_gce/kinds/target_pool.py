@@ -116,6 +116,8 @@ class TargetPool(ComputeKind[None]):
         return [zonal_url(self, view, field.name, text, self.here("instances"), current) for text in given]
 
     def vet(self, view: View, plan: Plan) -> None:
+        if plan.action is Action.DELETE and plan.before["instances"]:
+            self.activity.spare_if_stray("it has instances as members")
         if plan.action is not Action.DELETE and plan.changed("health_check"):
             for check in self._non_legacy_candidates(view):
                 if self.peek(view, check):

@@ -111,7 +111,9 @@ class SqsQueue(Sqs, AwsResource[None]):
             self._check(view, plan)
             return Prepared(None, self._predicted(plan))
         if messages := count_messages(plan.before):
-            self.activity.warn(f"deleting the queue discards about {messages} message{'s' * (messages > 1)}.")
+            held = f"about {messages} message{'s' * (messages > 1)}"
+            self.activity.spare_if_stray(f"it holds {held}")
+            self.activity.warn(f"deleting the queue discards {held}.")
         return Prepared(None)
 
     def _check(self, view: View, plan: Plan) -> None:
@@ -177,10 +179,14 @@ class SqsQueue(Sqs, AwsResource[None]):
         return Key(arn["account"], arn["region"], kind, arn["name"]) if arn else None
 
     def users(self, view: View, state: State) -> Iterator[Footprint]:
-        with suppress(Denied, NotFound):
-            for url in self.read("ListDeadLetterSourceQueues", QueueUrl=state["queue_url"]).get("queueUrls", []):
-                name = url.rpartition("/")[2]
-                yield Footprint(self.key_for(name), name)
+        try:
+            urls = self.read("ListDeadLetterSourceQueues", QueueUrl=state["queue_url"]).get("queueUrls", [])
+        except Denied:
+            self.activity.spare_if_stray("it may receive dead letters: sqs:ListDeadLetterSourceQueues was denied")
+        except NotFound:
+            pass
+        else:
+            yield from (Footprint(self.key_for(name), name) for name in (url.rpartition("/")[2] for url in urls))
 
     def in_use_by(self, titles: str) -> str:
         return f"it is still the dead-letter queue of {titles}"
@@ -296,7 +302,7 @@ class SqsQueue(Sqs, AwsResource[None]):
             with suppress(Denied):
                 if self._other_queue(view, twin):
                     self.activity.warn(
-                        f"the {kind} queue {twin} is a different queue and is left unchanged. Check queue_type."
+                        f"the {kind} queue {twin} is a different queue, and is not converted. Check queue_type."
                     )
 
 

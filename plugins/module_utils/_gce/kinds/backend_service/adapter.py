@@ -133,7 +133,10 @@ class BackendService(ComputeKind[None]):
         return [*super().named_keys(view), *(place.key for place in places)]
 
     def vet(self, view: View, plan: Plan) -> None:
-        if plan.action is Action.REPLACE and (secrets := plan.before.get("_secrets")):
+        secrets = plan.before.get("_secrets")
+        if plan.action is Action.DELETE and secrets:
+            self.activity.spare_if_stray(f"it holds {' and '.join(secrets)}, which Google never returns")
+        if plan.action is Action.REPLACE and secrets:
             raise Refused(
                 f"replacing it would lose {' and '.join(secrets)}, which Google never returns",
                 advice="Create a second service under another name, or delete this one first with state: absent.",

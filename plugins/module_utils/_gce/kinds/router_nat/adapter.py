@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
@@ -15,6 +14,7 @@ from ...._engine.footprint import Effect, Footprint, Hold, Key, Share
 from ...._engine.parse import parse
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Listing, Prepared
+from ...._engine.rosters import OnRoster, damaged_roster
 from ...._engine.values import UNKNOWN, Json, Params, State, has_source, is_unknown, without_empty
 from ...._engine.view import View
 from ... import releases
@@ -43,13 +43,13 @@ from .fields import (
     TIME_WAIT,
 )
 from .limits import implied, refuse_blank_sources, setting_objections
-from .router import MARK, is_disposable, is_marked, nat_named, owner_of, with_owner
+from .router import MARK, is_disposable, is_marked, nat_named, rosters_of
 from .rules import only_draining, rule_objections
 from .states import in_order, nat_state, settings_of, with_settings, without_drains
 from .writes import NatWriter
 
 RouterEffect = Effect | None
-"""The router's creation, marking or deletion, if that goes with the NAT's write."""
+"""The router's creation or deletion, if that goes with the NAT's write."""
 
 
 class Routers(GceAdapter):
@@ -65,12 +65,11 @@ class Routers(GceAdapter):
             raise InvalidInput("region cannot be global, since routers are regional")
 
 
-class RouterNat(Routers, GceResource[RouterEffect]):
+class RouterNat(Routers, OnRoster, GceResource[RouterEffect]):
     kind = "gce_router_nat"
     options = OPTIONS
     outputs = OUTPUTS
     identity_keys = ("name", "project", "region", "router", "router_self_link")
-    belongs_to_parent = marks_its_parent = True
     terraform = counterparts.TERRAFORM
 
     def __init__(self, params: Params, activity: Activity) -> None:
@@ -91,10 +90,10 @@ class RouterNat(Routers, GceResource[RouterEffect]):
     def find(self, view: View) -> State | None:
         router = self.look(view, self.link)
         if nat := self._nats(view).get(self.name):
-            return nat | {"owner": owner_of(router)}
+            return nat
         if router and "network" in router and self.absent and self.lifecycle.writes and self._goes_too(view, router):
             # The NAT is gone, as after a replacement that was cut short, but our router is still to be deleted.
-            return {"network": canonical(router["network"]), "owner": owner_of(router)}
+            return {"network": canonical(router["network"])}
         may_have_missed = self.absent and not router and "router" not in self.params and not self.activity.wrote
         if may_have_missed and (elsewhere := self._other_routers_hint(view)):
             self.activity.warn(f"there is no router {self.router_name}. {elsewhere}")
@@ -144,28 +143,9 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         defaults |= {name: ports[name] for name in (DYNAMIC, MIN_PORTS, MAX_PORTS)}
         return {name: value for name, value in defaults.items() if name not in (TIER, TIME_WAIT)}
 
-    def with_parents_mark(self, view: View, plan: Plan) -> Plan:
-        if not plan.after or not self.findable:
-            return plan
-        router = self.look(view, self.link)
-        old = owner_of(router)
-        new = self.activity.context.owner if self._may_mark(view, router) else old
-        plan = replace(plan, after=plan.after | {"owner": new})
-        if new == old:
-            return plan
-        action = Action.UPDATE if plan.action is Action.NONE else plan.action
-        return replace(plan, action=action, mark_changes=(Change("owner", old, new),))
-
-    def _may_mark(self, view: View, router: Json | None) -> bool:
-        """The router's ownership mark covers all its NATs, so a router with a NAT from outside the stack gets none."""
-        context = self.activity.context
-        if not (context.owner and self.lifecycle.writes):
-            return False
-        if router is None:
-            return True
-        others = self._nats(view).keys() - {self.name}
-        is_free = context.takeover if owner_of(router) else is_marked(router)
-        return is_free and all(nat_key(self.link, name) in context.listed for name in others)
+    def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:
+        router = self.look(view, self.link) if self.findable else None
+        return router is None or rosters_of(router).room_for(stack) > 0
 
     def _links(self, view: View) -> Params:
         """The options that contain references, with those as full links and sorted as in a live state."""
@@ -224,14 +204,9 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         hold_to_rules(self.activity, plan, nat, partial(self._objections, view, plan))
         self._warn_of_costs(plan, nat)
         pinned = tuple(Change(name, None, value) for name, value in self._pinned(plan).items())
-        if router and plan.mark_changes:
-            footprint = holds.router_footprint(router)
-            marking = Effect(Action.UPDATE, self.link.key, footprint, footprint, with_owner(router, nat["owner"]))
-            return Prepared(marking, predicted, pinned, (marking,))
         if router or not plan.after["network"]:
             return Prepared(None, predicted, pinned)
         new = {"name": self.router_name, "description": MARK, "network": nat["network"], "selfLink": self.link.url}
-        new = with_owner(new, nat.get("owner"))
         creation = Effect(Action.CREATE, self.link.key, None, holds.router_footprint(new), new)
         return Prepared(creation, predicted, (Change("router", None, self.router_name),), (creation,))
 
@@ -316,20 +291,16 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         return predicted | {"router_self_link": self.link.url, "_raw": nat}
 
     def create(self, plan: Plan, facts: RouterEffect) -> None:
-        if facts and facts.state and facts.action is Action.CREATE:
-            NatWriter(self, self.link).insert_router(facts.state, self._element(plan))
+        if facts and facts.state:
+            NatWriter(self, self.link).insert_router(facts.state, self._element(plan), plan.after["owner"])
         else:
-            self._mark_router(facts)
-            NatWriter(self, self.link).put(self._element(plan), planned_from=None)
+            NatWriter(self, self.link).put(self._element(plan), plan.after["owner"], planned_from=None)
 
     def update(self, plan: Plan, facts: RouterEffect) -> None:
-        self._mark_router(facts)
         if plan.changes:
-            NatWriter(self, self.link).put(self._element(plan), planned_from=plan.before["_raw"])
-
-    def _mark_router(self, marking: RouterEffect) -> None:
-        if marking and marking.state:
-            NatWriter(self, self.link).describe_router(marking.state["description"])
+            NatWriter(self, self.link).put(self._element(plan), plan.after["owner"], planned_from=plan.before["_raw"])
+        else:
+            NatWriter(self, self.link).set_owner(plan.after["owner"])
 
     def delete(self, plan: Plan, facts: RouterEffect) -> None:
         if facts and facts.action is Action.DELETE:
@@ -341,7 +312,17 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         nat = without_drains(with_settings(old["_raw"], {}))
         # Google might refuse the whole NAT because of a rule without IPs.
         rules = [rule for rule in nat.pop("rules", []) if rule.get("action")]
-        NatWriter(self, self.link).put(nat | without_empty({"rules": rules}), planned_from=None)
+        nat |= without_empty({"rules": rules})
+        if facts and facts.action is Action.DELETE:
+            router = {
+                "name": self.router_name,
+                "description": MARK,
+                "network": old["network"],
+                "selfLink": self.link.url,
+            }
+            NatWriter(self, self.link).insert_router(router, nat, old["owner"])
+        else:
+            NatWriter(self, self.link).put(nat, old["owner"], planned_from=None)
 
     def identify(self, view: View, state: State) -> Footprint:
         return Footprint(nat_key(self.link, self.name), nat_title(self.link, self.name))
@@ -425,7 +406,10 @@ class RouterNats(Routers, Listing[GceConnection]):
         return sorted(nats, key=lambda nat: (nat["region"], nat["router"], nat["name"]))
 
     def owned_by(self, view: View, owner: str, is_entry: Callable[[Key], bool]) -> list[State]:
-        routers = self.listed(everywhere(self.project, "routers"), view)
+        routers = list(self.listed(everywhere(self.project, "routers"), view))
+        for router in routers:
+            if rosters_of(router).is_damaged(owner):
+                self.activity.warn(damaged_roster(f"the router {router['name']}"))
         return [nat for nat in _nats_on(view, routers) if nat.get("owner") == owner]
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from ...._engine.marks import InText, Marks, marks_in
+import re
+
+from ...._engine.rosters import Rosters, Space, line_for
 from ...._engine.values import Json
+from ...links import Link
 
 # A stored format: a router that an earlier release created is recognised by these very words.
 MARK = "Created for Cloud NAT by converge.cloud, which deletes it with its last NAT."
-STACK_MARK = InText("description")
+ROSTER = re.compile(r" ?\[converge-roster=([^\]]*)\]")
+LONGEST_DESCRIPTION = 2048
 OTHER_USES = ("bgp", "bgpPeers", "interfaces", "md5AuthenticationKeys", "nccGateway")
 MAX_NATS = 50
 MAX_ROUTERS = 5
@@ -17,14 +21,28 @@ def is_marked(router: Json) -> bool:
     return MARK in router.get("description", "")
 
 
-def owner_of(router: Json | None) -> str | None:
-    """The stack that the router's NATs belong to."""
-    return marks_in({"description": (router or {}).get("description", "")}, STACK_MARK).owner
+def rosters_of(router: Json) -> Rosters:
+    """They are in its description, each as `[converge-roster=TEXT]`."""
+    description, link = router.get("description", ""), Link.of(router["selfLink"])
+    characters = LONGEST_DESCRIPTION - len(ROSTER.sub("", description))
+    space = Space(LONGEST_DESCRIPTION, characters, overhead=len(" [converge-roster=]"))
+    return Rosters(f"{link.region}/{link.name}", tuple(ROSTER.findall(description)), space)
 
 
-def with_owner(router: Json, owner: str | None) -> Json:
-    own_text, _marks = STACK_MARK.split(router.get("description", ""))
-    return router | {"description": STACK_MARK.join(own_text, Marks(owner).as_pairs())}
+def owner_of(router: Json, nat_name: str) -> str | None:
+    return rosters_of(router).owner_of(line_for(nat_name))
+
+
+def description_with(router: Json, nat_name: str, owner: str | None) -> str:
+    """With this NAT on that stack's roster, or on none. The lines of NATs that are gone are dropped too."""
+    rosters, line = rosters_of(router), line_for(nat_name)
+    rosters = rosters.keeping({line, *(line_for(nat["name"]) for nat in router.get("nats", []))})
+    if rosters.owner_of(line) != owner and (owner is None or rosters.room_for(owner)):
+        rosters = rosters.with_owner([line], owner)
+    description = str(router.get("description", ""))
+    if rosters == rosters_of(router):
+        return description
+    return " ".join(filter(None, [ROSTER.sub("", description), *(f"[converge-roster={one}]" for one in rosters.texts)]))
 
 
 def nat_named(router: Json | None, name: str) -> Json | None:

@@ -41,7 +41,7 @@ def nat_state(router: Json, nat: Json) -> State:
         "router": link.name,
         "router_self_link": link.url,
         "router_managed": is_marked(router),
-        "owner": owner_of(router),
+        "owner": owner_of(router, nat["name"]),
         "_raw": nat,
     }
 

@@ -9,7 +9,7 @@ from ...._engine.errors import Conflict
 from ...._engine.values import Json
 from ...links import Link
 from ...service import GceResource
-from .router import is_disposable, nat_named, with_nat
+from .router import description_with, is_disposable, nat_named, with_nat
 
 SECONDS_TO_REDO_AN_ERASED_WRITE = 30
 
@@ -19,24 +19,25 @@ class NatWriter:
     api: GceResource[Any]
     router: Link
 
-    def insert_router(self, router: Json, nat: Json) -> None:
-        self.api.write(
-            "insert", self.router, {key: router[key] for key in ("name", "description", "network")} | {"nats": [nat]}
-        )
+    def insert_router(self, router: Json, nat: Json, owner: str | None) -> None:
+        settings = {key: router[key] for key in ("name", "description", "network")}
+        self.api.write("insert", self.router, settings | self._patch(router, nat, owner))
         if self._stored() is None:
-            self.put(nat, planned_from=None)
+            self.put(nat, owner, planned_from=None)
 
-    def describe_router(self, description: str) -> None:
-        self.api.write("patch", self.router, {"description": description})
+    def set_owner(self, owner: str | None) -> None:
+        self.api.write(
+            "patch", self.router, lambda: {"description": description_with(self._read(), self.api.name, owner)}
+        )
 
-    def put(self, nat: Json, *, planned_from: Json | None) -> None:
+    def put(self, nat: Json, owner: str | None, *, planned_from: Json | None) -> None:
         """Adds or changes the NAT, unless it is no longer as the plan found it."""
 
         def body() -> Json:
             router = self._read()
             if nat_named(router, self.api.name) != planned_from:
                 raise Conflict("the router changed while the NAT was being written")
-            return {"nats": with_nat(router, self.api.name, nat)}
+            return self._patch(router, nat, owner)
 
         # Another client that read the router before this write can overwrite it.
         for _spent in self.api.activity.deadline.attempts(SECONDS_TO_REDO_AN_ERASED_WRITE):
@@ -51,7 +52,7 @@ class NatWriter:
             router = self._read()
             if not keep_router and self._goes_with_nat(router):
                 raise Conflict("the router changed while the NAT was being written")
-            return {"nats": with_nat(router, self.api.name, None)}
+            return self._patch(router, None, None)
 
         for _spent in self.api.activity.deadline.attempts(SECONDS_TO_REDO_AN_ERASED_WRITE):
             self.api.write("patch", self.router, body)
@@ -64,6 +65,12 @@ class NatWriter:
                 raise Conflict("the router changed while it was being deleted")
 
         self.api.write("delete", self.router, confirm)
+
+    def _patch(self, router: Json, nat: Json | None, owner: str | None) -> Json:
+        """The NAT and its line on the roster change in one write."""
+        description = description_with(router, self.api.name, owner)
+        described = {} if description == router.get("description", "") else {"description": description}
+        return described | {"nats": with_nat(router, self.api.name, nat)}
 
     def _goes_with_nat(self, router: Json) -> bool:
         return is_disposable(router) and not with_nat(router, self.api.name, None)

@@ -28,6 +28,7 @@ AUTOMATIC_SIZE = "/20"
 
 class Subnetwork(ComputeKind[None]):
     kind, collection, noun = "gce_subnetwork", "subnetworks", "subnetwork"
+    never_pruned = "a subnetwork holds addresses and permissions that no entry describes"
     is_global = False
     options = OPTIONS
     outputs = OUTPUTS
