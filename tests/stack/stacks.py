@@ -60,6 +60,10 @@ def gone(body):
     return {key: value if key == "depends_on" else value | {"state": "absent"} for key, value in body.items()}
 
 
+def released(body):
+    return {key: value if key == "depends_on" else value | {"state": "released"} for key, value in body.items()}
+
+
 def reviewed_and_applied(task, **options):
     """The result of a stack that is planned, applied only as planned, and then has nothing left to do."""
     plan_id = task("stack", check=True, **options)["plan_id"]

@@ -3,8 +3,9 @@
 import pytest
 
 from ansible_collections.converge.cloud.plugins.module_utils._kinds import KINDS
+from tests.emulators.gce_client import Client
 from tests.resources.gce_scenes import add, everything, link
-from tests.stack.stacks import address, entry, nat, queue, reviewed_and_applied, summary, zone
+from tests.stack.stacks import address, entry, nat, queue, reviewed_and_applied, zone
 from tests.support.aws_clients import client
 from tests.support.queues import stored_queues
 from tests.support.tasks import UNKNOWN
@@ -20,8 +21,8 @@ def named(sandbox, collection, name):
     return found
 
 
-def test_only_record_sets_cannot_belong_to_a_stack():
-    assert {name for name in KINDS if not KINDS[name].can_be_owned()} == {"route53_record", "route53_records"}
+def test_every_kind_can_belong_to_a_stack():
+    assert [name for name in KINDS if not KINDS[name].can_be_owned()] == []
 
 
 def test_marks_in_tags_and_labels(task, sandbox):
@@ -47,36 +48,53 @@ def test_a_mark_in_the_middle_of_a_description_is_only_text(task, sandbox):
     assert task("stack", name="shop", resources={"ip": address("ip")})["strays"] == []
 
 
-def test_the_mark_on_a_new_router_follows_the_words_of_1_0_0(task, sandbox):
+def nat_names(sandbox):
+    return sorted(one["name"] for one in named(sandbox, "routers", "edge")["nats"])
+
+
+def test_the_roster_on_a_new_router_follows_the_words_of_1_0_0(task, sandbox):
     result = task.converge("stack", name="shop", resources=TWO_NATS)
-    assert named(sandbox, "routers", "edge")["description"] == f"{OUR_ROUTER} [converge-stack=shop]"
+    assert (
+        named(sandbox, "routers", "edge")["description"]
+        == f"{OUR_ROUTER} [converge-roster=1:shop:rtgfdu9c:DrW41vgbqJUPBdNE]"
+    )
     assert [(one["owner"], one["router_managed"]) for one in result["resources"].values()] == [("shop", True)] * 2
 
 
-def test_a_router_of_ours_is_adopted_only_if_the_stack_names_all_its_nats(task, sandbox):
-    task("stack", resources=TWO_NATS)
-    partial = task("stack", name="shop", resources={"a": TWO_NATS["a"]}, prune="delete")
-    assert (partial.writes, partial["unmarked"]) == ([], ["a"])
-    whole = task.converge("stack", name="shop", resources=TWO_NATS)
-    assert (whole.writes, whole["unmarked"]) == (["routers.patch"], [])
-    assert len(named(sandbox, "routers", "edge")["nats"]) == 2
-    moved = reviewed_and_applied(task, name="next", resources=TWO_NATS, takeover=True)
-    assert moved["summary"] == summary(to_update=1, unchanged=1)
-    assert named(sandbox, "routers", "edge")["description"] == f"{OUR_ROUTER} [converge-stack=next]"
-
-
-def test_someone_elses_router_is_never_marked(task, sandbox):
+def test_only_the_nats_that_a_stack_listed_are_its_own(task, sandbox):
     add(sandbox, "routers/edge", network=link("global/networks/main"), description="Theirs")
-    assert task.converge("stack", name="shop", resources=TWO_NATS, takeover=True)["unmarked"] == ["a", "b"]
-    assert named(sandbox, "routers", "edge")["description"] == "Theirs"
+    task("stack", resources=TWO_NATS)
+    kept = {"q": queue("q")}
+    options = {"name": "shop", "prune": "delete", "gcp": {"project": "demo-project"}}
+    assert task.converge("stack", resources=kept | {"a": TWO_NATS["a"]}, **options)["unmarked"] == []
+    task.converge("stack", resources=kept, **options)
+    assert (nat_names(sandbox), named(sandbox, "routers", "edge")["description"]) == (["b"], "Theirs")
 
 
-def test_a_nat_belongs_to_its_routers_stack(task, sandbox):
+def test_two_stacks_share_a_router_and_move_a_nat_with_takeover(task, sandbox):
     task("stack", name="shop", resources={"a": TWO_NATS["a"]})
-    assert "it belongs to the stack shop" in task.refused("stack", name="other", resources={"b": TWO_NATS["b"]})
-    assert "it will belong to the stack shop" in task("gce_router_nat", **TWO_NATS["b"]["gce_router_nat"]).warned
-    task("stack", name="shop", resources={"a": TWO_NATS["a"]}, prune="delete")
-    assert [one["name"] for one in named(sandbox, "routers", "edge")["nats"]] == ["a"]
+    task.converge("stack", name="other", prune="delete", resources={"b": TWO_NATS["b"]})
+    changed = {"a": nat("a", "apps", min_ports_per_vm=128)}
+    assert "it belongs to the stack shop" in task.refused("stack", name="third", resources=changed)
+    assert reviewed_and_applied(task, name="other", resources=TWO_NATS, takeover=True).writes == ["routers.patch"]
+    assert [one["owner"] for one in task("gce_router_nat_info")["nats"]] == ["other", "other"]
+    assert named(sandbox, "routers", "edge")["description"].count("converge-roster") == 1
+
+
+def test_an_edited_roster_prunes_nothing_and_is_begun_anew(task, sandbox):
+    task("stack", name="shop", resources=TWO_NATS)
+    description = named(sandbox, "routers", "edge")["description"]
+    Client(sandbox).write("PATCH", "routers/edge", {"description": description[:-9] + "]"})
+    result = task("stack", name="shop", prune="delete", resources={"a": TWO_NATS["a"]})
+    assert "has been edited or damaged" in result.warned
+    assert [(one["name"], one["owner"]) for one in task("gce_router_nat_info")["nats"]] == [("a", "shop"), ("b", None)]
+
+
+def test_a_nat_that_does_not_fit_on_the_roster_is_reported_as_unmarked(task, sandbox):
+    add(sandbox, "routers/edge", network=link("global/networks/main"), description="x" * 2040)
+    result = task.converge("stack", name="shop", resources=TWO_NATS)
+    assert result["unmarked"] == ["a", "b"]
+    assert "these entries cannot be marked" in result.warned
 
 
 def test_a_task_cannot_set_a_mark_as_its_own_data(task):
@@ -162,7 +180,8 @@ def test_an_export_keeps_the_marks(task):
     resources = {"q": queue("q"), "ip": address("ip"), "nat": TWO_NATS["a"]}
     task("stack", name="shop", resources=resources)
     result = task("export", resources=resources)
-    assert result["content"].count("converge-stack") == 3
+    assert result["content"].count("converge-stack") == 2
+    assert "converge-roster" in result["content"]
     assert "will change" not in result.warned
 
 

@@ -24,6 +24,7 @@ from tests.support.tasks import UNKNOWN
 from tests.support.zones import A, B, Zones, record
 
 KEPT = {"kept": queue("kept")}
+INTERNAL = {"address_type": "INTERNAL", "subnetwork": "apps"}
 
 
 @pytest.fixture
@@ -65,17 +66,17 @@ def test_only_the_exact_mark_counts(shop, sandbox):
 
 
 def test_a_rename_creates_the_new_and_prunes_the_old(shop, task, sandbox):
-    shop({"q": queue("old")})
-    options = {"name": "shop", "resources": {"q": queue("new")}}
+    shop(KEPT | {"q": queue("old")})
+    options = {"name": "shop", "resources": KEPT | {"q": queue("new")}}
     reported, dry = task("stack", check=True, **options), task("stack", check=True, prune="delete", **options)
-    assert reported["summary"] == summary(to_create=1)
+    assert reported["summary"] == summary(to_create=1, unchanged=1)
     assert reported["strays"] == [{"kind": "sqs_queue", "name": "old", "place": "us-east-1"}]
-    assert dry["summary"] == summary(to_create=1, to_delete=1)
+    assert dry["summary"] == summary(to_create=1, to_delete=1, unchanged=1)
     assert dry["plan_id"] != reported["plan_id"]
-    assert list(dry["resources"]) == ["q"]
+    assert list(dry["resources"]) == ["kept", "q"]
     assert "the plan has changed" in task.refused("stack", prune="delete", expect_plan=reported["plan_id"], **options)
     assert reviewed_and_applied(task, prune="delete", **options).writes == ["CreateQueue", "DeleteQueue"]
-    assert queue_names(sandbox) == ["new"]
+    assert queue_names(sandbox) == ["kept", "new"]
 
 
 def test_prune_none_makes_no_search(shop):
@@ -92,7 +93,7 @@ def test_nothing_is_pruned_if_an_entry_cannot_be_planned(shop, refusal):
 def test_nothing_is_pruned_after_an_entry_has_failed(shop, task, sandbox):
     shop({"q": queue("old")})
     sandbox.traffic.inject("denied", "CreateQueue")
-    result = task.attempt("stack", name="shop", prune="delete", resources={"q": queue("new")})
+    result = task.attempt("stack", name="shop", prune="delete", takeover=True, resources={"q": queue("new")})
     assert result["failed"]
     assert result["strays"][0]["skipped"]
     assert queue_names(sandbox) == ["old"]
@@ -133,15 +134,25 @@ def test_one_queue_whose_tags_are_denied_is_named_and_stops_no_pruning(shop, san
     shop({"q": queue("old")})
     make_queue(sandbox, "another")
     sandbox.traffic.inject("denied", "ListQueueTags", naming="a-secret")
-    result = shop({"z": zone()}, prune="delete", check=True, parallelism=1)
+    result = shop({"z": zone()}, prune="delete", takeover=True, check=True, parallelism=1)
     assert "Permission to read the tags of a-secret is denied" in result.warned
     assert [gap["kind"] for gap in result["unsearched"]] == ["sqs_queue"]
 
 
-def test_an_entry_whose_identity_is_not_known_spares_what_it_may_mean(shop):
-    shop({"q": queue("old"), "z": zone("old.example.com")})
-    result = shop({"q": queue(UNKNOWN)}, prune="delete", check=True)
-    assert strays(result) == [("route53_zone", "old.example.com.")]
+def test_a_deletion_that_depends_on_an_earlier_task_is_planned_as_possible(shop):
+    shop(KEPT | {"q": queue("jobs-1"), "z": zone("old.example.com")})
+    result = shop(KEPT | {"q": queue(f"jobs-{UNKNOWN}")}, prune="delete", check=True)
+    assert result["summary"] == summary(to_create=1, to_delete=2, unchanged=1)
+    assert [(one["name"], one["plan"].get("possible")) for one in result["strays"]] == [
+        ("old.example.com.", None),
+        ("jobs-1", True),
+    ]
+
+
+def test_an_entry_that_the_real_run_cannot_place_either_spares_what_it_may_mean(shop):
+    shop(KEPT | {"q": queue("old")})
+    result = shop(KEPT | {"z": zone(), "q": queue(ref("z.zone_id"))}, prune="delete", check=True)
+    assert strays(result) == []
     assert "may be the resource of the entry q" in result.warned
 
 
@@ -167,25 +178,22 @@ def test_of_zones_with_one_name_only_the_stray_goes(shop, sandbox):
 
 def test_a_stray_zone_that_holds_records_stays(shop, refusal, sandbox):
     Zones(sandbox).add_records(shop({"z": zone()})["resources"]["z"]["zone_id"], record("www"))
-    assert "the zone is not empty" in refusal(KEPT, prune="delete")
+    assert "the zone is not empty" in refusal(KEPT, prune="delete", takeover=True)
 
 
 def test_strays_go_in_the_order_of_their_live_references(shop, task):
-    shop(
-        {
-            "ip": address("ip"),
-            "rule": rule("front", "ip"),
-            "egress": address("egress"),
-            "nat": nat("out", "apps", nat_ips=["egress"]),
-        }
-    )
+    check = entry("gce_http_health_check", name="check")
+    pool = entry("gce_target_pool", name="pool", health_check="check")
+    front = entry("gce_forwarding_rule", name="front", target="pool", port_range=80)
+    shop(KEPT | {"check": check, "pool": pool, "rule": front})
     options = {"name": "shop", "prune": "delete", "resources": KEPT, "gcp": {"project": "demo-project"}}
-    assert reviewed_and_applied(task, **options)["summary"] == summary(to_create=1, to_delete=4)
+    deletions = ["forwardingRules.delete", "targetPools.delete", "httpHealthChecks.delete"]
+    assert reviewed_and_applied(task, **options).writes == deletions
 
 
 def test_a_stray_goes_after_the_entry_that_stops_using_it(shop, refusal):
     shop(PAIR)
-    assert "still names it" in refusal(
+    assert "still the dead-letter queue of orders" in refusal(
         {"orders": queue("orders", redrive_policy=redrive_to(arn("orders-dlq")))}, prune="delete"
     )
     result = shop({"orders": queue("orders")}, prune="delete", omitted="reset")
@@ -201,8 +209,8 @@ def test_a_stray_that_gives_up_a_port_goes_first(shop, refusal, task, sandbox):
 
 
 def test_a_stray_that_an_outsider_uses_is_refused_by_name(shop, refusal, task):
-    shop({"ip": address("ip")})
-    task("gce_forwarding_rule", name="theirs", target="web", ip_address="ip", port_range=80)
+    shop(KEPT | {"pool": entry("gce_target_pool", name="pool")})
+    task("gce_forwarding_rule", name="theirs", target="pool", port_range=80)
     assert "theirs" in refusal(KEPT, prune="delete", prune_in={"gcp": ["demo-project"]})
 
 
@@ -217,7 +225,7 @@ def test_only_named_places_are_searched(shop, sandbox):
 
 def test_all_regions_of_a_project_are_searched_in_one_call_a_kind(shop):
     shop({"a": address("a", region="us-central1"), "b": address("b", region="global")})
-    result = shop({"c": address("c")}, check=True)
+    result = shop({"c": address("c")}, takeover=True, check=True)
     assert strays(result) == [("gce_address", "a"), ("gce_address", "b")]
     assert result.calls.count("addresses.aggregatedList") == 1
 
@@ -243,10 +251,10 @@ def test_a_teardown_removes_the_strays_too(shop, refusal, sandbox):
 
 def test_a_dry_run_prunes_what_an_earlier_task_would_have_marked(task):
     run = DryRun(task)
-    first = {"q": queue("old"), "z": zone(), "a": address("old"), "n": nat("old", "apps")}
+    first = KEPT | {"q": queue("old"), "z": zone(), "a": address("old", **INTERNAL), "n": nat("old", "apps")}
     run("stack", name="shop", resources=first)
-    result = run("stack", name="shop", prune="delete", resources=KEPT, gcp={"project": "demo-project"})
-    assert result["summary"] == summary(to_create=1, to_delete=4), result.get("msg")
+    result = run("stack", name="shop", prune="delete", max_deletes=4, resources=KEPT, gcp={"project": "demo-project"})
+    assert result["summary"] == summary(unchanged=1, to_delete=4), result.get("msg")
 
 
 def test_a_re_run_completes_a_mark_that_the_create_could_not_carry(shop, task, sandbox):
@@ -271,12 +279,15 @@ def test_records_and_shared_entries_are_never_marked(shop, sandbox):
     ("options", "words"),
     [
         ({"name": "Shop"}, "lower-case letters"),
-        ({"name": ""}, "lower-case letters"),
-        ({"name": None, "prune": "delete"}, "prune: delete needs name"),
-        ({"name": None, "takeover": True}, "takeover needs name"),
+        ({"name": ""}, "name is empty"),
         ({"prune_in": {"aws": [""]}}, "empty name"),
         ({"name": UNKNOWN}, "known only after apply"),
     ],
 )
 def test_bad_options_are_refused(refusal, options, words):
     assert words in refusal(KEPT, **options)
+
+
+@pytest.mark.parametrize("options", [{"prune": "delete"}, {"takeover": True}])
+def test_pruning_and_takeover_need_a_name(task, options):
+    assert "needs name" in task.refused("stack", resources=KEPT, **options)

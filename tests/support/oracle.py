@@ -78,11 +78,12 @@ def _stack_differences(dry, real, places):
         found = _differences(result, real["resources"][entry_id], places[entry_id])
         wrong |= {f"{entry_id}.{key}": values for key, values in found.items()}
     changed = [entry_id for entry_id, result in dry["resources"].items() if result["changed"]]
+    changed += [None for stray in dry.get("strays", []) if stray.get("changed")]
     diffs = dry.get("diff", []), real.get("diff", [])
     if not len(changed) == len(diffs[0]) == len(diffs[1]):
         return wrong | {"diff": diffs}
     for entry_id, *pair in zip(changed, *diffs, strict=True):
-        if _differences(*({"diff": diff} for diff in pair), places[entry_id]):
+        if _differences(*({"diff": diff} for diff in pair), places.get(entry_id, set())):
             wrong[f"{entry_id}.diff"] = pair
     return wrong
 
