@@ -211,8 +211,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -110,6 +110,9 @@ strays:
   description:
     - The resources that have the stack's mark but are not entries, each with C(kind), C(name) and C(place).
     - Under O(prune=delete), each also has the result of its deletion, with its C(plan).
+    - C(account) is present if an entry's own options reach it. C(outside) is present, and true, if it is in a region or
+      project that the stack does not use, and so is not deleted. C(possible) is present, and true, if a dry run cannot
+      tell it from an entry whose name is known only after apply.
   returned: when the stack has a name
   type: list
   elements: dict

@@ -8,6 +8,7 @@ from converge_sandbox.gce.seed import REGION
 from converge_sandbox.scaleway import LB_ID
 from tests.report.reports import Run, result_of
 from tests.resources.scw_support import add_backend
+from tests.support.accounts import SECOND, role
 from tests.support.scaleway_client import Api
 from tests.support.tasks import UNKNOWN
 
@@ -222,3 +223,25 @@ def test_the_work_grows_in_step_with_the_lines(shape):
         return steps
 
     assert steps_for(400) < 4.2 * steps_for(100)
+
+
+def test_a_deletion_in_another_account_names_it(task):
+    far = {"assume_role": role()}
+    for name, options in (("near", {}), ("far", far)):
+        task("sqs_queue", name=name, **options)
+    run = Run(task, dry=True)
+    run.task("sqs_queue", name="near", state="absent")
+    run.task("sqs_queue", name="far", state="absent", **far)
+    assert run.headings() == ["- sqs_queue near: delete planned", f"- sqs_queue far (account {SECOND}): delete planned"]
+
+
+def test_a_deletion_that_depends_on_an_unknown_value_is_counted_and_called_possible(task):
+    def stack(name):
+        resources = {"kept": {"sqs_queue": {"name": "kept"}}, "q": {"sqs_queue": {"name": name}}}
+        return {"name": "shop", "prune": "delete", "resources": resources}
+
+    task("stack", **stack("jobs-1"))
+    run = Run(task, dry=True)
+    run.task("stack", **stack(f"jobs-{UNKNOWN}"))
+    assert summary(run)["to_delete"] == 1
+    assert run.headings()[0] == "- sqs_queue jobs-1: delete planned, as a possible stray"

@@ -180,9 +180,21 @@ class Outcome:
             plan["fingerprint"] = UNKNOWN if holds_unknown(details) else digest(details)
         if replaces := self.replaces:
             plan["replaces"] = replaces
+        if self.removals and self._is_in_another_account:
+            plan["other_account"] = True
         if self.error:
             plan["failed"] = True  # Ansible keeps the result's own `failed` from callbacks, and failed_when resets it.
         return plan
+
+    @property
+    def _is_in_another_account(self) -> bool:
+        """Whether the task's options choose the account or project, so that it may not be the caller's own."""
+        if not (self.resource and self.key):
+            return False
+        cloud, params = self.resource.cloud, self.resource.params
+        names_a_project = self.key.account == params.get(cloud.place)
+        is_elsewhere = names_a_project and cloud.settings({}).get(cloud.place) != self.key.account
+        return is_elsewhere or any(name in params for name in cloud.account_options)
 
     def _writes_made(self) -> str:
         writes = {"Already done": self.activity.done, "May have been done": self.activity.in_doubt}

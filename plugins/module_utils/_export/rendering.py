@@ -81,6 +81,11 @@ class Rendering(ABC, Generic[R]):
         self._waits_for[entry.id] = {*entry.depends_on, *(self._uses(entry) - linker.linked - exported.linked)}
         if exported.exists and exported.plan.changes and not exported.is_shared:
             exported.warn(f"applying the export will change {'; '.join(map(str, exported.plan.changes))}.")
+        if (owner := resource.marks_in(exported.plan.before).owner) and not exported.is_shared:
+            exported.warn(
+                f"it belongs to the stack {owner}, which will prune it once its entry is gone. "
+                "Release it first, with state: released, and export it again."
+            )
 
     def _uses(self, entry: Entry) -> Set[str]:
         """The entries that it refers to or names, except those that only share its parent, such as a NAT's router."""

@@ -16,7 +16,7 @@ MOST_READABLE_FIRST = (*NAMES, "account", *IDS, "in", "as", "entry", "id")
 
 
 def told_apart(histories: Iterable[History]) -> Iterator[Line]:
-    """All lines, with `whereabouts` where several resources have the same name."""
+    """All lines, with `whereabouts` where several resources have one name, or a deletion is in another account."""
     by_name: dict[tuple[str, str], list[tuple[list[Line], dict[str, Any]]]] = defaultdict(list)
     for history in histories:
         lines = history.lines()
@@ -27,7 +27,10 @@ def told_apart(histories: Iterable[History]) -> Iterator[Line]:
             whereabouts = {name: facts[name] for name in telling if name in facts}
             if facts.get("in", "").startswith("private ") and "in" not in whereabouts:  # A record set's zone.
                 whereabouts["in"] = "the private zone"
-            yield from (replace(line, whereabouts=whereabouts) for line in lines)
+            for line in lines:
+                is_elsewhere = line.plan and line.plan.get("other_account")
+                account = {"account": facts["account"]} if is_elsewhere and "project" not in whereabouts else {}
+                yield replace(line, whereabouts=whereabouts | account)
 
 
 def _facts(history: History, line: Line) -> dict[str, Any]:

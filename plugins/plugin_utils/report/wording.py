@@ -44,7 +44,8 @@ def predicate(line: Line, quote: Quote) -> str:
     """What happens to the resource."""
     if line.outcome is Fate.UNCHANGED:
         return "unchanged" if line.is_in_sync else f"{line.status}, left alone"
-    stray = ", as a stray" if line.is_stray else ""
+    is_possible = line.plan and line.plan.get("possible")
+    stray = ", as a possible stray" if is_possible else ", as a stray" if line.is_stray else ""
     if line.action == Action.NONE:
         return f"{_words(line.outcome)}{stray}"
     is_edit = line.action in (Action.UPDATE, Action.REPLACE) and line.changes

@@ -19,6 +19,7 @@ from ..._task.arguments import validate
 from ..._task.listing import ListingActivity
 from .criteria import kinds_named, kinds_to_discover, name_matches, tags_match
 from .found import Found, tell_apart
+from .other_tools import marking_tool
 
 ZONE, ONE_SET, ALL_SETS = "route53_zone", "route53_record", "route53_records"
 TAG_FIELDS = ("tags", "labels")
@@ -90,7 +91,7 @@ class Inventory:
 
     def _is_the_users(self, one: Found) -> bool:
         whole = one.parent or one
-        if service := whole.kind.managing_service(whole.state):
+        if service := whole.kind.managing_service(whole.state) or marking_tool(whole.state, self._tags or ()):
             self.warnings.append(f"{one.title} is left out, since it belongs to {service}.")
         return not service
 
