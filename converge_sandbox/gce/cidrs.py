@@ -23,6 +23,6 @@ def parse_block(field: str, text: str | None, family: type[Block]) -> Block:
 
 
 def blocks_of(subnetwork: Json) -> list[IPv4Network]:
-    """The primary and secondary ranges of a subnetwork. An IPv6-only one has none."""
-    holders = (subnetwork, *subnetwork.get("secondaryIpRanges", []))
+    """The primary and secondary IPv4 ranges of a subnetwork. An IPv6-only one has none."""
+    holders = (subnetwork, *(one for one in subnetwork.get("secondaryIpRanges", []) if one.get("ipVersion") != "IPV6"))
     return [_stored_block(holder["ipCidrRange"]) for holder in holders if "ipCidrRange" in holder]

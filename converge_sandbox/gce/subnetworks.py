@@ -39,6 +39,7 @@ def create(store: Store, path: Path, sent: Json) -> Json:
         require("ipCidrRange" not in sent, "ipCidrRange", sent.get("ipCidrRange"), "It has no IPv4 range.")
     else:
         subnetwork["gatewayAddress"] = str(_block("ipCidrRange", sent.get("ipCidrRange"))[1])
+    subnetwork = _with_ipv6_ranges(store, subnetwork, {})
     _check_ranges(store, path, subnetwork)
     _check_role(subnetwork)
     if subnetwork["purpose"] in PROXY_ONLY:
@@ -58,6 +59,7 @@ def patch(store: Store, path: Path, sent: Json) -> Json:
     refuse_fields(changed - PATCHABLE - ({"purpose"} if ends_migration else set()))
     require_single_change(changed)
     if SECONDARY in changed:
+        subnetwork = _with_ipv6_ranges(store, subnetwork, _secondary(current))
         _check_ranges(store, path, subnetwork)
         _check_secondary_change(store, path, _secondary(current), _secondary(subnetwork))
     if "role" in changed:
@@ -130,11 +132,27 @@ def _block(field: str, text: str | None) -> IPv4Network:
     return block
 
 
+def _with_ipv6_ranges(store: Store, subnetwork: Json, had: dict[str, str]) -> Json:
+    """A new IPv6 secondary range is a /64 that Google assigns. Only one from an `ipCollection` can be chosen."""
+    space = IPv6Network(store[Path.of(subnetwork["network"])].get(networks.ULA_RANGE, "fd20::/48"))
+    entries = []
+    for entry in subnetwork.get(SECONDARY, []):
+        text, old = entry.get("ipCidrRange"), had.get(entry.get("rangeName"))
+        if entry.get("ipVersion") == "IPV6" and text:
+            require(text == old or "ipCollection" in entry, SECONDARY, text, "An IPv6 range must be omitted.")
+            require(parse_block(SECONDARY, text, IPv6Network).prefixlen == 64, SECONDARY, text, "It must be a /64.")
+        elif entry.get("ipVersion") == "IPV6":
+            text = f"{spell_in_full(space[serial() % 2**16 << 64])}/64"
+        entries.append(entry | {"ipCidrRange": text} if text else entry)
+    return subnetwork | {SECONDARY: entries} if entries else subnetwork
+
+
 def _check_ranges(store: Store, path: Path, subnetwork: Json) -> None:
     entries = subnetwork.get(SECONDARY, [])
     for index, entry in enumerate(entries):
         require_name(entry.get("rangeName", ""), f"{SECONDARY}[{index}].rangeName")
-        _block(f"{SECONDARY}[{index}].ipCidrRange", entry.get("ipCidrRange"))
+        if entry.get("ipVersion") != "IPV6":
+            _block(f"{SECONDARY}[{index}].ipCidrRange", entry.get("ipCidrRange"))
     require(len(_secondary(subnetwork)) == len(entries), SECONDARY, None, "Secondary range names must be unique.")
     blocks = blocks_of(subnetwork)
     for one, other in combinations(blocks, 2):

@@ -123,8 +123,8 @@ def test_what_others_added_to_our_router_is_named_and_left_alone(task, export, s
     task("stack", resources={name: GCE[name] for name in ("apps", "data")})
     sandbox.gce.write("patch", "routers/edge", {"bgp": {"asn": 64514}})
     result = export({"apps": GCE["apps"]})
-    assert resources_in(result)[ROUTER]["lifecycle"] == [{"ignore_changes": ["bgp"]}]
-    assert "also ends the NATs data" in result.warned
+    assert resources_in(result)[ROUTER]["lifecycle"] == [{"prevent_destroy": True, "ignore_changes": ["bgp"]}]
+    assert "also has the NATs data" in result.warned
     assert "router's bgp" in result.warned
 
 
@@ -133,7 +133,7 @@ def test_live_settings_that_terraform_could_undo_are_named(export, sandbox):
     live = {"natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
     sandbox.gce.write("insert", "routers/egress", {"network": MAIN, "nats": [live | {"name": "egress", "future": 1}]})
     warned = export({"it": nat()}).warned
-    assert "Terraform may remove them: future." in warned
+    assert "told not to change it, since these settings are not in the export: future." in warned
     assert "tcp_time_wait_timeout_sec is 30" in warned
 
 

@@ -15,6 +15,8 @@ PASSING = ["throttle", "unavailable", "html", "hang", "drop_request", "drop_repl
 LASTING = ["unavailable", "denied"]
 WAIT_TIMEOUT = 3
 OVERTIME = 4 * 60
+# Their updates remove something to make way, and go on for longer rather than leave it removed.
+MAKING_WAY = ("gce_target_pool-update", "gce_subnetwork-update")
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def test_a_lasting_fault_is_reported_in_time_and_a_rerun_completes(stage, scene,
         slept = clock.skipped
         result = stage.play(wait_timeout=WAIT_TIMEOUT)
         # Two reads side by side add their pauses to one clock. A replacement that has begun goes on for longer.
-        overtime = OVERTIME if scene.action == "replace" and result["changed"] else 0
+        overtime = OVERTIME if (scene.action == "replace" or str(scene) in MAKING_WAY) and result["changed"] else 0
         assert clock.skipped - slept <= 2 * WAIT_TIMEOUT + overtime
         stage.assert_honest(result)
         stage.assert_a_rerun_completes()

@@ -173,7 +173,9 @@ def test_n22_iap_and_its_secret_survive_an_update_and_never_show(task, sandbox, 
     shown += [task("export", resources={"site": {"gce_backend_service": SITE}})]
     assert {key for key, value in site().items() if value != before[key]} == {"timeoutSec", "fingerprint"}
     assert hashlib.sha256(SECRET.encode()).hexdigest() == site()["iap"]["oauth2ClientSecretSha256"] not in str(shown)
-    assert "not in the export, so Terraform may remove them: iap" in shown[-1].warned
+    assert "ignore_changes = all" in shown[-1]["content"]
+    changed = {"site": {"gce_backend_service": SITE | {"timeout_sec": 20}}}
+    assert "may remove settings that have no option: iap" in task.refused("export", resources=changed)
     replacement = {"load_balancing_scheme": "EXTERNAL_MANAGED", "allow_replace": True}
     assert "would lose its IAP client secret" in task.refused("gce_backend_service", **SITE, **replacement)
 
@@ -216,6 +218,17 @@ def test_a_new_limit_takes_the_place_of_the_old_one(task, site):
     task.converge("gce_backend_service", **SITE, backends=[{"group": "api", "max_rate_per_instance": 2}])
     assert site()["backends"] == [
         {"group": link(GROUP), "balancingMode": "RATE", "capacityScaler": 1, "maxRatePerInstance": 2}
+    ]
+
+
+def test_a_rate_of_zero_is_sent_and_survives_a_change_to_another_backend(task, sandbox, site):
+    green = add(sandbox, GROUP.replace("api", "green"))["selfLink"]
+    idle = {"group": green, "balancing_mode": "RATE", "max_rate": 0}
+    task.converge("gce_backend_service", **SITE, backends=[{"group": "api"}, idle])
+    task.converge("gce_backend_service", **SITE, backends=[{"group": "api", "max_utilization": 0}, {"group": green}])
+    assert site()["backends"] == [
+        {"group": link(GROUP), "balancingMode": "UTILIZATION", "capacityScaler": 1},
+        {"group": green, "balancingMode": "RATE", "capacityScaler": 1, "maxRate": 0},
     ]
 
 

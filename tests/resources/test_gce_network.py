@@ -96,15 +96,40 @@ def test_users_that_may_not_be_listed_are_left_to_google(task, sandbox):
     assert sandbox.gce.read("global/networks/shop")
 
 
-@pytest.mark.parametrize("new", [B, A | {"ip_cidr_range": B["ip_cidr_range"]}], ids=["renamed", "moved"])
-def test_n7_a_secondary_range_is_removed_before_the_next_is_added(task, sandbox, new):
+@pytest.mark.parametrize("new", [A | {"range_name": "b"}, B | {"range_name": "a"}], ids=["renamed", "moved"])
+def test_n7_a_secondary_range_is_removed_before_one_that_clashes_with_it_is_added(task, sandbox, new):
     old = task("gce_subnetwork", **NEW, secondary_ip_ranges=[A, KEPT])
     result = task.converge("gce_subnetwork", name="cluster", secondary_ip_ranges=[new, KEPT])
     removal, addition = sent(sandbox, "subnetworks.patch")
     assert ranges_in(removal) == {"kept": "192.168.70.0/24"}
-    assert ranges_in(addition) == ranges_in(removal) | {new["range_name"]: "192.168.60.0/24"}
+    assert ranges_in(addition) == ranges_in(removal) | {new["range_name"]: new["ip_cidr_range"]}
     assert removal["fingerprint"] != addition["fingerprint"]
     assert result["id"] == old["id"]
+
+
+def test_an_ipv6_secondary_range_is_assigned_listed_and_kept(task, sandbox):
+    six = {"range_name": "six", "ip_version": "IPV6"}
+    unknown = ("secondary_ip_ranges", "secondaryIpRanges")
+    created = task.converge("gce_subnetwork", also_unknown=unknown, **NEW, secondary_ip_ranges=[six])
+    [assigned] = created["secondary_ip_ranges"]
+    cidr = assigned["ip_cidr_range"]
+    assert (assigned, cidr.endswith(":0:0:0:0/64")) == (six | {"ip_cidr_range": cidr}, True)
+    for entry in (assigned, {"range_name": "six", "ip_cidr_range": cidr.replace(":0:0:0:0/", "::/")}):
+        assert not task("gce_subnetwork", **NEW, secondary_ip_ranges=[entry])["changed"]
+    task.converge("gce_subnetwork", **NEW, secondary_ip_ranges=[assigned, A])
+    assert ranges_in(sandbox.gce.read("subnetworks/cluster")) == {"six": cidr, "a": A["ip_cidr_range"]}
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ({"ip_cidr_range": "fd20:1:2:3::/64"}, "since Google assigns that"),
+        ({"ip_cidr_range": "10.9.0.0/24", "ip_version": "IPV6"}, "with the ip_version IPV6"),
+        ({}, "which only ip_version IPV6 allows"),
+    ],
+)
+def test_a_secondary_range_that_google_would_refuse_is_refused(task, entry, words):
+    assert words in task.refused("gce_subnetwork", **NEW, secondary_ip_ranges=[{"range_name": "six"} | entry])
 
 
 @pytest.mark.parametrize("keeps_order", [False, True])

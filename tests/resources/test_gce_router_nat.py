@@ -264,5 +264,6 @@ def test_a_list_of_subnetworks_that_came_out_empty_does_not_open_the_whole_netwo
 
 def test_a_task_without_router_is_told_of_a_namesake_on_another(task):
     task(NAT, **AUTO, router="edge")
-    assert "is on edge; set router" in task(NAT, name="egress", state="absent").warned
+    assert "is on edge; set router" in task.refused(NAT, name="egress", state="absent")
+    assert not task(NAT, name="egress", router="egress", state="absent")["changed"]
     assert "is on edge; set router" in task.refused(NAT, name="egress", min_ports_per_vm=128)

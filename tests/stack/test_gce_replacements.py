@@ -35,11 +35,11 @@ def test_a_replacement_shows_whether_it_asks_for_its_ephemeral_ip_again(task):
     assert task.converge(RULE, **change, ip_address=ip).changes["requested_ip"] == ("", ip)
 
 
-def test_a_replacement_shows_the_address_that_it_cannot_read(task, sandbox):
-    task(RULE, name="a", target="web", port_range=80, ip_address="web-ip")
+def test_an_address_that_cannot_be_read_is_not_taken_for_the_rules(task, sandbox):
+    ip = task(RULE, name="a", target="web", port_range=80, ip_address="web-ip")["ip_address"]
     sandbox.traffic.inject("denied", "addresses.get", times=None)
-    change = {"name": "a", "port_range": 81, "allow_replace": True}
-    assert len(plan_ids(task, RULE, change, {"ip_address": "web-ip"}, {"ip_address": "nat-a"})) == 2
+    assert "Grant compute.addresses.get, or give the IP" in task.refused(RULE, name="a", ip_address="nat-a")
+    assert not task(RULE, name="a", ip_address=ip)["changed"]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from types import MappingProxyType
@@ -11,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple, cast
 
 from .._engine.activity import Activity
 from .._engine.counterpart import Counterpart
-from .._engine.errors import BrokenRule, CloudError, Conflict, Denied, InvalidInput, Refused
+from .._engine.errors import BrokenRule, CloudError, Conflict, ConvergeError, Denied, InvalidInput, Refused
 from .._engine.fields import Field
 from .._engine.footprint import Footprint, Hold, Key, Share
 from .._engine.marks import Carrier, InText
@@ -38,6 +39,11 @@ class Call(NamedTuple):
     method: str
     body: Json | None = None
     query: Mapping[str, Any] = MappingProxyType({})
+    undo: Call | None = None
+    """For a write that only makes way for the next one: what reverses it if that fails."""
+
+    def __str__(self) -> str:
+        return f"{self.method} with {as_json(self.body)}"
 
 
 class ComputeKind(GceResource[F]):
@@ -228,10 +234,18 @@ class ComputeKind(GceResource[F]):
         return plan.after | {name: None for name in lost if name not in self.params}
 
     def create(self, plan: Plan, facts: F) -> None:
-        self.insert(self.to_insert(plan), plan.before)
+        self.insert(new := self.to_insert(plan), plan.before)
+        try:
+            self._complete(new, plan.before)
+        except ConvergeError:
+            if plan.before:  # The engine puts the old resource back only if the name is free.
+                with suppress(ConvergeError):
+                    self.write("delete", self.link)
+            raise
 
     def restore(self, old: State, facts: F) -> None:
         self.insert(old, old, or_without=self.lost_with(old))
+        self._complete(old, old)
 
     def insert(self, state: State, old: State, or_without: Iterable[str] = ()) -> None:
         """`or_without` names the fields to do without, should Google refuse their values."""
@@ -243,19 +257,24 @@ class ComputeKind(GceResource[F]):
                 raise
             self.write("insert", self.link, self.body(state | dict.fromkeys(or_without), old))
         self.label_new(state, old)
-        for call in self.calls_after_insert(state, old):
+
+    def _complete(self, state: State, old: State) -> None:
+        calls = list(self.calls_after_insert(state, old))
+        for number, call in enumerate(calls):
             try:
-                self.write(call.method, self.link, call.body)
-            except CloudError as error:
+                self._send(call)
+            except ConvergeError as error:
                 if old:  # What is carried over exists nowhere else by now.
-                    error.add_note(f"The {self.noun} still needs {call.method} with {as_json(call.body)}.")
+                    error.add_note(f"The {self.noun} was not sent {', and '.join(map(str, calls[number:]))}.")
                 raise
 
     def calls_after_insert(self, state: State, old: State) -> Iterator[Call]:
+        return iter(self.policy_calls(state, old))
+
+    def policy_calls(self, state: State, old: State) -> list[Call]:
+        """What attaches a new resource's security policies. It gets nothing to send traffic to before these."""
         policies = old.get("_raw", {}) | as_patch(self.fields(), state, {}) if self.attached else {}
-        for key, method in self.attached.items():
-            if policies.get(key):
-                yield Call(method, {"securityPolicy": policies[key]})
+        return [Call(way, {"securityPolicy": policies[key]}) for key, way in self.attached.items() if policies.get(key)]
 
     def body(self, state: State, old: State) -> Json:
         """For an insert, which discards or refuses labels. What `old` has and we have no field for is carried over."""
@@ -290,21 +309,49 @@ class ComputeKind(GceResource[F]):
         return note
 
     def update(self, plan: Plan, facts: F) -> None:
-        """The first PATCH is held to the resource that the plan saw. Each write may change the fingerprint."""
-        stored = plan.before["_raw"]
-        for number, call in enumerate(self.calls(plan)):
-            body = call.body
-            if call.method == "patch" and "fingerprint" in stored:
-                body = (body or {}) | {"fingerprint": (self.read_again() if number else stored)["fingerprint"]}
-            try:
-                self.write(call.method, self.link, body, **call.query)
-            except CloudError as error:
-                # Most methods take no fingerprint. The operation of a run that was killed may have just done this.
-                if number == 0 and "invalid" in str(error.code).lower() and self.read_again() != stored:
-                    raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
-                raise
+        calls = list(self.calls(plan))
+        makes_way = any(call.undo for call in calls)
+        with self.activity.deadline.overtime(has_begun=lambda: makes_way and self.activity.wrote):
+            for number, call in enumerate(calls):
+                try:
+                    self._send_planned(call, plan.before["_raw"], calls[:number])
+                except ConvergeError as error:
+                    earlier = calls[number - 1].undo if number else None
+                    if undo := earlier or (call.undo if self.activity.in_doubt else None):
+                        error.add_note(self._put_back(undo))
+                    raise
         if plan.changed("labels"):
             self._set_labels(plan.before, plan.after["labels"])
+
+    def _send_planned(self, call: Call, stored: Json, earlier: list[Call]) -> None:
+        """Holds a PATCH to the resource that the plan saw, although each earlier write may change the fingerprint."""
+        if earlier:
+            fresh = self.read_again() if call.method == "patch" else {}
+            untouched = (call.body or {}).keys() - {key for one in earlier for key in one.body or {}}
+            if fresh and any(fresh.get(key) != stored.get(key) for key in untouched):
+                raise Conflict(f"the {self.noun} changed during its update")
+            return self._send(call, fresh)
+        try:
+            return self._send(call, stored)
+        except CloudError as error:
+            # Most methods take no fingerprint. The operation of a run that was killed may have just done this.
+            if "invalid" in str(error.code).lower() and self.read_again() != stored:
+                raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
+            raise
+
+    def _send(self, call: Call, seen: Json | None = None) -> None:
+        """A PATCH gets the fingerprint of `seen`, or else the present one."""
+        body = call.body
+        if call.method == "patch" and "fingerprint" in (seen := seen or self.read_again()):
+            body = (body or {}) | {"fingerprint": seen["fingerprint"]}
+        self.write(call.method, self.link, body, **call.query)
+
+    def _put_back(self, undo: Call) -> str:
+        try:
+            self._send(undo)
+        except ConvergeError as error:
+            return f"Putting back what had to make way failed too ({error}) That takes {undo}."
+        return "What had to make way was put back."
 
     def read_again(self) -> Json:
         if (resource := self.get(self.link)) is None:

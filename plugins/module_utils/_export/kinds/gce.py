@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 from ..._engine.counterpart import Counterpart
+from ..._engine.errors import Refused
 from ..._engine.fields import Field, Option
 from ..._engine.values import Json, State, without_empty
 from ..._gce.compute import ComputeKind
 from ..._gce.links import GLOBAL, Link, shortened
 from ..._gce.service import GceResource
 from ..._gce.spelling import api_name, undeclared
-from ..hcl import Blocks, Body
-from ..mapping import Exported
+from ..hcl import Blocks, Body, Expression
+from ..mapping import APPLY_FIRST, Exported
 from ..offline import Offline
 from ..terraform import TerraformResource
 
@@ -47,13 +49,13 @@ class ExportedGce(Exported[R]):
     def settings(self) -> State:
         """Only what Google stores or the entry changes. The provider would plan any other default as a change."""
         stored: Json = self.plan.before.get("_raw", {})
-        if strangers := list(_strangers(self.fields, stored, *self.not_settings)):
-            self.warn(f"these settings are not in the export, so Terraform may remove them: {', '.join(strangers)}.")
         names = {field.name for field in self.fields if api_name(field) in stored or self.plan.changed(field.name)}
         return {name: value for name, value in super().settings().items() if name in names}
 
     def with_import(self, arguments: Body, import_id: str) -> TerraformResource:
         resource = TerraformResource(self.terraform_type, self.terraform_name, arguments)
+        if strangers := ", ".join(_strangers(self.fields, self.plan.before.get("_raw", {}), *self.not_settings)):
+            return self._frozen(replace(resource, import_id=import_id), strangers)
         if self.exists:
             resource.import_id = import_id
             resource.ignored = tuple(
@@ -65,6 +67,17 @@ class ExportedGce(Exported[R]):
                 "For an edit to take effect, take that out of ignore_changes."
             )
         return resource
+
+    def _frozen(self, resource: TerraformResource, strangers: str) -> TerraformResource:
+        """Any update by the provider may remove the settings that its configuration lacks, such as IAP."""
+        if self.plan.changes:
+            raise Refused(
+                f"Terraform's update may remove settings that have no option: {strangers}", advice=APPLY_FIRST
+            )
+        self.warn(f"Terraform is told not to change it, since these settings are not in the export: {strangers}.")
+        lifecycle = Blocks([{"ignore_changes": Expression("all")}])
+        note = f"Add these settings before you take out ignore_changes, or Terraform may remove them: {strangers}."
+        return replace(resource, arguments=resource.arguments | {"lifecycle": lifecycle}, note=note)
 
 
 def _strangers(options: Sequence[Option], stored: Json, *not_settings: str) -> Iterator[str]:

@@ -14,9 +14,10 @@ from ..._gce.kinds.firewall.adapter import Firewall
 from ..._gce.kinds.health_check import BLOCKS, HealthCheck
 from ..._gce.kinds.network import AUTO, ULA_RANGE, Network
 from ..._gce.kinds.subnetwork.adapter import Subnetwork
-from ..._gce.kinds.subnetwork.fields import SECONDARY
+from ..._gce.kinds.subnetwork.secondary import RANGE, SECONDARY, VERSION
 from ..._gce.kinds.target_pool import TargetPool
 from ..._gce.links import link_in
+from ..mapping import APPLY_FIRST
 from ..terraform import TerraformResource
 from .gce import ExportedCompute
 
@@ -43,6 +44,10 @@ class ExportedSubnetwork(ExportedCompute[Subnetwork]):
     def terraform(self, values: State) -> Iterator[TerraformResource]:
         self.refuse_clearing(SECONDARY)
         self.refuse_changes("purpose")
+        if isinstance(ranges := values.get(SECONDARY), list):
+            if not all(RANGE in one for one in ranges):
+                raise Refused("the CIDR of a new IPv6 secondary range is not known yet", advice=APPLY_FIRST)
+            values[SECONDARY] = [_without(one, VERSION) for one in ranges]
         if "log_config" in (values := _with_logs_as_block(values)):
             values["log_config"].setdefault("filter_expr", "")  # The provider would fill in "true".
         return super().terraform(values)

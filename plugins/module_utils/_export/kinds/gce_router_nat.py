@@ -90,18 +90,19 @@ class ExportedNat(ExportedGce[RouterNat]):
         if is_unknown(live["network"]):
             raise Refused("network must be known, to create the router")
         exported = {nat.resource.name for nat in self._nats_on_router() if not nat.is_shared}
+        lifecycle: Body = {}
         if others := [nat["name"] for nat in live.get("nats", []) if nat["name"] not in exported]:
-            self.warn(f"its router is exported, and destroying that also ends the NATs {', '.join(others)}.")
-        ignored = tuple(argument for key, argument in ADDED_LATER.items() if live.get(key))
-        if ignored:
+            lifecycle["prevent_destroy"] = True
+            self.warn(f"Terraform is told not to destroy its router, which also has the NATs {', '.join(others)}.")
+        if ignored := [argument for key, argument in ADDED_LATER.items() if live.get(key)]:
+            lifecycle["ignore_changes"] = list(map(Expression, ignored))
             self.warn(f"its router's {' and '.join(ignored)} is not in the export, and Terraform is told to ignore it.")
         arguments = {"network": shortened(canonical(live["network"])), "description": live["description"]}
         return TerraformResource(
             ROUTER,
             self.router_name,
-            {"name": link.name} | place(link) | arguments,
+            {"name": link.name} | place(link) | arguments | {"lifecycle": Blocks([lifecycle]) if lifecycle else None},
             import_id=str(link) if self.live_router else None,
-            ignored=ignored,
             is_common=True,
         )
 

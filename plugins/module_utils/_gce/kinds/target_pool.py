@@ -148,24 +148,36 @@ class TargetPool(ComputeKind[None]):
 
     def body(self, state: State, old: State) -> Json:
         checks = list(filter(None, [state["health_check"]]))
-        return super().body(state | {"health_check": checks, "instances": state["instances"][:MOST_IN_AN_INSERT]}, old)
+        first = state["instances"][: self._members_in_insert(state, old)]
+        return super().body(state | {"health_check": checks, "instances": first}, old)
+
+    def _members_in_insert(self, state: State, old: State) -> int:
+        return 0 if self.policy_calls(state, old) else MOST_IN_AN_INSERT
 
     def calls_after_insert(self, state: State, old: State) -> Iterator[Call]:
-        yield from _instance_calls("addInstance", state["instances"][MOST_IN_AN_INSERT:])
-        yield from super().calls_after_insert(state, old)
+        yield from self.policy_calls(state, old)
+        yield from _instance_calls("addInstance", state["instances"][self._members_in_insert(state, old) :])
 
     def calls(self, plan: Plan) -> Iterator[Call]:
-        """Adds members before removing any. A pool can have only one health check, so the old one is removed first."""
+        """Adds before it removes, except that a pool can have only one health check, so the old one makes way."""
         before, after = plan.before, plan.after
+        old, new = (state["health_check"] if plan.changed("health_check") else None for state in (before, after))
         yield from _instance_calls("addInstance", sorted({*after["instances"]} - {*before["instances"]}))
-        yield from _instance_calls("removeInstance", sorted({*before["instances"]} - {*after["instances"]}))
-        for method, state in (("removeHealthCheck", before), ("addHealthCheck", after)):
-            if plan.changed("health_check") and state["health_check"]:
-                yield Call(method, {"healthChecks": [{"healthCheck": state["health_check"]}]})
         if plan.changed("backup_pool", "failover_ratio") and after["backup_pool"]:
             yield Call("setBackup", {"target": after["backup_pool"]}, {"failoverRatio": after["failover_ratio"]})
-        elif plan.changed("backup_pool"):
+        if old and new:
+            yield _check_call("removeHealthCheck", old)._replace(undo=_check_call("addHealthCheck", old))
+        if new:
+            yield _check_call("addHealthCheck", new)
+        yield from _instance_calls("removeInstance", sorted({*before["instances"]} - {*after["instances"]}))
+        if plan.changed("backup_pool") and not after["backup_pool"]:
             yield Call("setBackup", {})
+        if old and not new:
+            yield _check_call("removeHealthCheck", old)
+
+
+def _check_call(method: str, link: str) -> Call:
+    return Call(method, {"healthChecks": [{"healthCheck": link}]})
 
 
 def _instance_calls(method: str, links: list[str]) -> Iterator[Call]:

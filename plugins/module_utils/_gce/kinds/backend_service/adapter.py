@@ -12,7 +12,7 @@ from ...._engine.footprint import Footprint, Key
 from ...._engine.plan import Action, Plan
 from ...._engine.values import UNKNOWN, Json, Params, State, holds_unknown, is_unknown
 from ...._engine.view import View
-from ...compute import ComputeKind
+from ...compute import Call, ComputeKind
 from ...declarations import in_provider, names_of
 from ...links import GLOBAL, Link, canonical, link_in, links_in
 from ...listing import ComputeListing
@@ -25,6 +25,8 @@ from .fields import COOKIE_TTL, OPTIONS, OUTPUTS, SCHEME
 IAP_DIGEST = "oauth2ClientSecretSha256"
 IN_PROVIDER = {"connection_draining": "connection_draining_timeout_sec", "backends": "backend"}
 HEADERS = ("custom_request_headers", "custom_response_headers")
+# What a new service gets only once its security policies are attached. A failover policy needs its backends.
+BEHIND_POLICIES = ("backends", "failoverPolicy")
 
 
 class BackendService(ComputeKind[None]):
@@ -199,6 +201,26 @@ class BackendService(ComputeKind[None]):
                 yield Doubt(
                     f"a regional {service[SCHEME]} service should have a regional health check, but {check} is global"
                 )
+
+    # Writing.
+
+    def body(self, state: State, old: State) -> Json:
+        body, later = super().body(state, old), self._behind_policies(state, old)
+        return {key: value for key, value in body.items() if key not in later}
+
+    def calls_after_insert(self, state: State, old: State) -> Iterator[Call]:
+        yield from self.policy_calls(state, old)
+        if later := self._behind_policies(state, old):
+            yield Call("patch", later)
+
+    def _behind_policies(self, state: State, old: State) -> Json:
+        whole = super().body(state, old) if self.policy_calls(state, old) else {}
+        return {key: whole[key] for key in BEHIND_POLICIES if key in whole}
+
+    def calls(self, plan: Plan) -> Iterator[Call]:
+        """A security policy is attached before the other changes, and removed after them."""
+        calls = list(super().calls(plan))
+        return reversed(calls) if plan.after["security_policy"] else iter(calls)
 
     def users(self, view: View, state: State) -> Iterator[Footprint]:
         """Google also lists the URL maps of other projects."""

@@ -43,6 +43,8 @@ TARGETS = (
 )
 TARGET_NAMES = tuple(target.name for target in TARGETS)
 LIMITS = ("max_utilization", *TARGET_NAMES)
+# The balancing modes that need a target, and those that each can have.
+TARGETS_BY_MODE = {"RATE": TARGET_NAMES[:3], "CONNECTION": TARGET_NAMES[3:]}
 KEYS = with_api_aliases(
     Option(
         "group",
@@ -75,7 +77,7 @@ BACKENDS = Field(
 
     A key that an entry leaves out keeps its value, with two exceptions. Giving a C(max_rate*) or
     C(max_connections*) key removes the backend's other such keys, and changing C(balancing_mode) removes all its
-    old C(max_*) keys. V(0) removes a limit.""",
+    old C(max_*) keys. V(0) removes a limit, except the one that V(RATE) or V(CONNECTION) needs, which becomes 0.""",
     type="list",
     elements="dict",
     options=KEYS,
@@ -86,8 +88,8 @@ BACKENDS = Field(
 
 
 def tidied(entry: State) -> State:
-    """Drops the keys that are empty, 0 or false, which equal unset ones. A capacity_scaler of 0 is kept."""
-    return {key: value for key, value in without_empty(entry).items() if value or key == SCALER}
+    """Drops the keys that are empty or false, which equal unset ones. Google stores 0 as a value."""
+    return {key: value for key, value in without_empty(entry).items() if value is not False}
 
 
 def merged(live: State, given: State, *, is_passthrough: bool) -> State:
@@ -96,9 +98,13 @@ def merged(live: State, given: State, *, is_passthrough: bool) -> State:
     is_new_mode = given.get(MODE, live.get(MODE)) != live.get(MODE)
     dropped = LIMITS if is_new_mode else TARGET_NAMES if given.keys() & TARGET_NAMES else ()
     entry = tidied({key: value for key, value in live.items() if key not in dropped} | given)
-    if live.keys() - {"group"}:
-        return entry
-    return ({MODE: "CONNECTION"} if is_passthrough else {MODE: "UTILIZATION", SCALER: 1.0}) | entry
+    if not live.keys() - {"group"}:
+        entry = ({MODE: "CONNECTION"} if is_passthrough else {MODE: "UTILIZATION", SCALER: 1.0}) | entry
+    new_zeros = [key for key in LIMITS if given.get(key) == 0 and (is_new_mode or live.get(key) != 0)]
+    needed = () if is_passthrough else TARGETS_BY_MODE.get(entry.get(MODE, ""), ())
+    has_target = any(key in entry and key not in new_zeros for key in needed)
+    kept = None if has_target else next((key for key in needed if key in new_zeros), None)
+    return {key: value for key, value in entry.items() if key not in new_zeros or key == kept}
 
 
 def rebalanced(entry: State, is_passthrough: bool) -> State:
@@ -114,7 +120,7 @@ def backend_objections(service: State, region: str, *, is_passthrough: bool) -> 
         if is_passthrough and entry.get(MODE) != "CONNECTION" and not is_unknown(entry.get(MODE)):
             yield BrokenRule(f"{name} must have the {MODE} CONNECTION, since the service is a passthrough one")
         for key in (SCALER, *LIMITS) if is_passthrough else ("failover",):
-            if key in entry:
+            if entry.get(key) or (key == SCALER and key in entry):
                 yield BrokenRule(
                     f"{name} takes no {key}, since the service is {'a' if is_passthrough else 'not a'} passthrough one"
                 )
@@ -122,9 +128,9 @@ def backend_objections(service: State, region: str, *, is_passthrough: bool) -> 
             yield BrokenRule(
                 f"the {SCALER} of {name} must be from 0.1 to 1; 0 is allowed only if there are other backends"
             )
-        if len(targets := [key for key in TARGET_NAMES if key in entry]) > 1:
+        if len(targets := [key for key in TARGET_NAMES if entry.get(key)]) > 1:
             yield Doubt(f"{name} should have only one of {' and '.join(targets)}")
-        if entry.get(MODE) in ("RATE", "CONNECTION") and not (is_passthrough or targets):
+        if entry.get(MODE) in TARGETS_BY_MODE and not (is_passthrough or entry.keys() & TARGET_NAMES):
             yield Doubt(f"{name} should have a max_rate or max_connections limit for its {MODE}, {entry[MODE]}")
         if (group := link_in(entry["group"])) and region not in (GLOBAL, group.region) and group.scope != GLOBAL:
             yield BrokenRule(f"backends must be in the service's region, {region}, but {group} is not")

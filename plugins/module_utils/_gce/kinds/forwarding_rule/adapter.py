@@ -16,14 +16,15 @@ from ...._engine.values import UNKNOWN, Json, Params, State, has_source, is_unkn
 from ...._engine.view import View
 from ... import releases
 from ...addresses import ip_key, literal, plain_ip, version_of
-from ...compute import ComputeKind
+from ...compute import Call, ComputeKind
 from ...labels import MARKS_IN_LABELS
 from ...links import GLOBAL, Link, canonical, link_in
 from ...listing import ComputeListing
 from ...objections import Doubt, Objections, hold_to_rules
 from ...reservations import holders_of
+from ...spelling import api_name, as_patch
 from ...users import users_among
-from . import counterparts, holds, inserts, networks, users
+from . import clients, counterparts, holds, inserts, networks, users
 from .destinations import destination_objections, is_classic
 from .fields import (
     FIELDS,
@@ -57,6 +58,7 @@ class ForwardingRule(ComputeKind[Requests]):
     output_only = OUTPUT_ONLY
     setters: ClassVar = {"target": "setTarget", "backend_service": "setTarget"}
     not_clearable = (*LINK_FIELDS, "ip_address", "ip_protocol", "ip_version", "network_tier", SCHEME, "network_project")
+    cost_of_replacing = "Traffic stops until the new rule exists, and an ephemeral IP is lost unless it is reserved."
     terraform, global_terraform = counterparts.REGIONAL, counterparts.GLOBAL
 
     @classmethod
@@ -126,11 +128,10 @@ class ForwardingRule(ComputeKind[Requests]):
         """A rule that gets another IP also gets the tier, version and subnetwork that go with it."""
         rule, resolved = current | desired, dict(desired)
         if isinstance(pair := desired.get("ip_addresses"), list):
-            both = zip(pair, [*current["ip_addresses"], *[None] * len(pair)], strict=False)
-            resolved["ip_addresses"] = [ips.resolved("ip_addresses", text, live, rule)[0] for text, live in both]
+            resolved["ip_addresses"] = [ips.resolved("ip_addresses", text, rule)[0] for text in pair]
         if "ip_address" not in desired:
             return resolved
-        ip, named = ips.resolved("ip_address", desired["ip_address"], current["ip_address"], rule)
+        ip, named = ips.resolved("ip_address", desired["ip_address"], rule)
         if plain_ip(ip) == plain_ip(current["ip_address"] or ""):
             return resolved | {"ip_address": ip}
         address = named or ips.address_of(rule, ip) or {}
@@ -254,6 +255,18 @@ class ForwardingRule(ComputeKind[Requests]):
         if rule["ip_address"] or rule["ip_version"] != "IPV6":
             rule["ip_version"] = None  # An address has its own version, and IPv4 is the default.
         return super().body(rule, old)
+
+    def calls(self, plan: Plan) -> Iterator[Call]:
+        """No target is left open to clients that it has neither before the update nor after it."""
+        calls = list(super().calls(plan))
+        if len(calls) < 2 or not clients.admits_more(plan.before, plan.after):
+            return iter(calls)
+        patch, retargeting = calls
+        if not clients.admits_more(plan.after, plan.before):
+            return iter([retargeting, patch])
+        patched = [field for field in FIELDS if api_name(field) in (patch.body or {})]
+        undo = Call("patch", as_patch(patched, plan.before, plan.before["_raw"]))
+        return iter([patch._replace(undo=undo), retargeting])
 
     def setter_body(self, method: str, state: State) -> Json:
         return {"target": state["target"] or state["backend_service"]}

@@ -10,7 +10,6 @@ from ...._engine.plan import Change, Plan
 from ...._engine.values import Params, State
 from ...addresses import literal, plain_ip
 from ...links import link_in
-from ...reservations import address_at
 from .fields import destination, ips_of, is_cross_region, is_endpoint, is_external
 from .ips import Ips, is_chosen
 
@@ -59,13 +58,11 @@ def without_ephemeral_ips(ips: Ips, plan: Plan) -> State:
 
 
 def ip_side_effects(ips: Ips, plan: Plan, rule: State) -> Iterator[Change]:
-    """Extra diff lines for an address or IP that a replacement requests even though the option has not changed."""
+    """An extra diff line for an IP that a replacement requests even though the option has not changed."""
     if not plan.before or plan.changed("ip_address", "ip_addresses"):
         return
     given = ips.adapter.params.get("ip_address", "")
-    if link_in(given) and not address_at(ips.adapter, ips.view, link := ips.link_to(given, rule)):
-        yield Change("ip_address", plan.before["ip_address"], str(link))
-    elif given and not (is_external(rule) or is_chosen(rule) or ips.address_of(rule, rule["ip_address"])):
+    if given and not (is_external(rule) or is_chosen(rule) or ips.address_of(rule, rule["ip_address"])):
         yield Change("requested_ip", "", rule["ip_address"])  # Without the option, the rule would get another.
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ...._engine.errors import BrokenRule
+from ...._engine.errors import BrokenRule, Refused
 from ...._engine.values import State, holds_unknown, is_unknown
 from ...._engine.view import View
 from ... import releases
@@ -39,8 +39,8 @@ class Ips:
     def link_to(self, text: str, rule: State) -> Link:
         return self.adapter.link_to(text, self.adapter.home_of("addresses", rule))
 
-    def resolved(self, option: str, text: str, live: str | None, rule: State) -> tuple[str, State]:
-        """Returns the literal IP, or the address's link if it cannot be read, and the address if `text` names one."""
+    def resolved(self, option: str, text: str, rule: State) -> tuple[str, State]:
+        """Returns the literal IP, or the address's link if it is missing, and the address if `text` names one."""
         is_global = rule["region"] == GLOBAL
         if is_unknown(text):
             return text, {}
@@ -53,10 +53,11 @@ class Ips:
             return spelled, address
         if str(link) in self.adapter.activity.missing:
             return link.url, {}
-        self.adapter.activity.warn(
-            f"{option} is used only to create the rule, and not compared, since {link} cannot be read."
+        permission = "compute.globalAddresses.get" if link.scope == GLOBAL else "compute.addresses.get"
+        raise Refused(
+            f"{option} cannot be compared with the rule's IP, since permission to read {link} was denied",
+            advice=f"Grant {permission}, or give the IP itself.",
         )
-        return live or link.url, {}
 
     def named(self, rule: State) -> list[Link]:
         return [self.link_to(text, rule) for text in self.stated if link_in(text)]

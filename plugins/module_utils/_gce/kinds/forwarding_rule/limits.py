@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...._engine.errors import BrokenRule
-from ...._engine.values import Params, State, holds_unknown, is_unknown
+from ...._engine.values import Params, State, holds_unknown, is_empty, is_unknown
 from ...links import GLOBAL, link_in
 from ...objections import Doubt, Objections, version_objections
 from . import ports
@@ -77,7 +77,7 @@ def displaced(actual: State, desired: Params) -> Params:
             gone.add("subnetwork")
     if changes(MIGRATION) and after[MIGRATION] != "TEST_BY_PERCENTAGE":
         gone.add(PERCENTAGE)
-    return {field: CLEARED[field] for field in gone if field not in desired and actual[field]}
+    return {field: CLEARED[field] for field in gone if field not in desired and not is_empty(actual[field])}
 
 
 def takes(rule: State, field: str) -> bool:

@@ -71,6 +71,7 @@ class RouterNat(Routers, GceResource[RouterEffect]):
     outputs = OUTPUTS
     identity_keys = ("name", "project", "region", "router", "router_self_link")
     belongs_to_parent = marks_its_parent = True
+    cost_of_replacing = "Its connections then end, and it loses its automatic IPs."
     terraform = counterparts.TERRAFORM
 
     def __init__(self, params: Params, activity: Activity) -> None:
@@ -97,7 +98,10 @@ class RouterNat(Routers, GceResource[RouterEffect]):
             return {"network": canonical(router["network"]), "owner": owner_of(router)}
         may_have_missed = self.absent and not router and "router" not in self.params and not self.activity.wrote
         if may_have_missed and (elsewhere := self._other_routers_hint(view)):
-            self.activity.warn(f"there is no router {self.router_name}. {elsewhere}")
+            raise Refused(
+                f"there is no router {self.router_name}, so the NAT that is meant may still exist",
+                advice=f"{elsewhere} To leave it alone, set router: {self.router_name}.",
+            )
         return None
 
     def _nats(self, view: View) -> Mapping[str, State]:

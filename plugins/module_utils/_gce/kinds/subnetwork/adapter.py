@@ -10,6 +10,7 @@ from ...._engine.errors import BrokenRule, Refused
 from ...._engine.fields import Field
 from ...._engine.footprint import Footprint, Hold, Key
 from ...._engine.plan import Action, Plan
+from ...._engine.resource import Prepared
 from ...._engine.values import UNKNOWN, Json, Params, State, is_unknown, listed
 from ...._engine.view import View
 from ...addresses import RANGES, block_of
@@ -18,10 +19,10 @@ from ...declarations import in_provider, names_of
 from ...links import Link, automatic_key, link_in
 from ...listing import ComputeListing
 from ...objections import Objections, project_objections
-from ...spelling import as_patch
 from ...subnetworks import PROXY_PURPOSES, SUBNETWORK_USERS, proxy_key, range_clash, range_holds
-from . import limits, users
-from .fields import ACCESS_TYPE, GOOGLE_ACCESS, GOOGLE_ACCESS_6, OPTIONS, OUTPUTS, PREFIXES, RANGE, SECONDARY, ranges_of
+from . import limits, secondary, users
+from .fields import ACCESS_LEVELS, ACCESS_TYPE, GOOGLE_ACCESS, GOOGLE_ACCESS_6, OPTIONS, OUTPUTS, PREFIXES, ranges_of
+from .secondary import RANGE, SECONDARY
 
 AUTOMATIC_SIZE = "/20"
 
@@ -48,7 +49,9 @@ class Subnetwork(ComputeKind[None]):
     def state_of(cls, resource: Json) -> State:
         """Older subnetworks have only `enableFlowLogs`."""
         logs = {"enable": resource.get("enableFlowLogs", False)} | resource.get("logConfig", {})
-        return super().state_of(resource | {"logConfig": logs})
+        subnetwork = super().state_of(resource | {"logConfig": logs})
+        ranges = subnetwork[SECONDARY]
+        return subnetwork | {SECONDARY: ranges if is_unknown(ranges) else list(map(secondary.tidied, ranges))}
 
     def find(self, view: View) -> State | None:
         """Promoting a proxy-only subnetwork demotes the active one, also where that is only planned."""
@@ -58,6 +61,11 @@ class Subnetwork(ComputeKind[None]):
             if found and write and write.after and key in write.after.aliases and write.key != self.link.key:
                 return found | {"role": "BACKUP", "_raw": found.get("_raw", {}) | {"role": "BACKUP"}}
         return found
+
+    def prepare(self, view: View, plan: Plan) -> Prepared[None]:
+        prepared = super().prepare(view, plan)
+        assigned = {SECONDARY: secondary.as_assigned(plan.after[SECONDARY])} if plan.after else {}
+        return replace(prepared, predicted=prepared.predicted | assigned)
 
     def vet(self, view: View, plan: Plan) -> None:
         if plan.action is Action.CREATE and not plan.after["network"]:
@@ -77,7 +85,7 @@ class Subnetwork(ComputeKind[None]):
             self.activity.warn(f"widening {RANGE} cannot be undone.")
         if plan.changed("stack_type") and plan.after["stack_type"] == "IPV4_ONLY" and ACCESS_TYPE in self.params:
             raise Refused(f"an IPV4_ONLY subnetwork takes no {ACCESS_TYPE}", advice="Leave that option out.")
-        for removed in _removed_ranges(plan):
+        for removed in secondary.removed(plan):
             if titles := sorted(users.of_range(self, view, self.link, removed["range_name"])):
                 raise Refused(
                     f"the secondary range {removed['range_name']} is in use by {listed(titles)}",
@@ -106,23 +114,24 @@ class Subnetwork(ComputeKind[None]):
     def objections(self, view: View, state: State) -> Objections:
         yield from limits.setting_objections(state)
         yield from limits.range_objections(state)
+        yield from secondary.objections(state)
         yield from project_objections(self.link, state, "network")
         yield from limits.network_objections(self.name, state, self._network(view, state))
 
+    def calls(self, plan: Plan) -> Iterator[Call]:
+        """Closes before it opens."""
+        yield from sorted(super().calls(plan), key=lambda call: not _closes(call, plan))
+
     def patches(self, plan: Plan, fields: list[Field]) -> Iterator[Call]:
-        """Removes secondary ranges first: one PATCH cannot both remove and add them, or change a range's CIDR."""
-        if fields[0].name == SECONDARY and (removed := _removed_ranges(plan)):
-            kept = [one for one in plan.before[SECONDARY] if one not in removed]
-            yield Call("patch", as_patch(fields, {SECONDARY: kept}, plan.before["_raw"]))
-            if len(kept) == len(plan.after[SECONDARY]):
-                return
+        if fields[0].name == SECONDARY:
+            return secondary.calls(plan)
         drains = fields[0].name == "role" and "drain_timeout_sec" in self.params
         query = {"drainTimeoutSeconds": self.params["drain_timeout_sec"]} if drains else {}
-        yield from (call._replace(query=query) for call in super().patches(plan, fields))
+        return (call._replace(query=query) for call in super().patches(plan, fields))
 
     def as_options(self, view: View, state: State) -> Params:
         """An auto-mode network brings its own subnetworks along, so only what was changed in one needs saying."""
-        options = super().as_options(view, state)
+        options = super().as_options(view, state) | {SECONDARY: secondary.as_requested(state[SECONDARY])}
         if not limits.is_automatic(self.name, self._network(view, state)):
             return options
         as_created = {field.name: field.initial for field in self.fields()} | {"network": state["network"]}
@@ -169,11 +178,11 @@ def _prefixes(access: str | None) -> State:
     return {name: UNKNOWN if access == reach or is_unknown(access) else None for reach, name in PREFIXES.items()}
 
 
-def _removed_ranges(plan: Plan) -> list[State]:
-    before, after = plan.before[SECONDARY], plan.after[SECONDARY]
-    if is_unknown(before) or is_unknown(after):
-        return []
-    return [one for one in before if one not in after]
+def _closes(call: Call, plan: Plan) -> bool:
+    body = call.body or {}
+    if "privateIpv6GoogleAccess" in body:
+        return ACCESS_LEVELS.index(plan.after[GOOGLE_ACCESS_6]) < ACCESS_LEVELS.index(plan.before[GOOGLE_ACCESS_6])
+    return body.get("privateIpGoogleAccess") is False or body.get("stackType") == "IPV4_ONLY"
 
 
 class Subnetworks(ComputeListing):

@@ -19,25 +19,17 @@ from ...declarations import (
     ratio,
     set_of,
 )
-from ...links import resource_name
 from ...subnetworks import CLOSED_PURPOSES
+from .secondary import RANGE, SECONDARY, SECONDARY_RANGES
 
-RANGE, SECONDARY, ACCESS_TYPE = "ip_cidr_range", "secondary_ip_ranges", "ipv6_access_type"
+ACCESS_TYPE = "ipv6_access_type"
 GOOGLE_ACCESS, GOOGLE_ACCESS_6 = "private_ip_google_access", "private_ipv6_google_access"
+ACCESS_LEVELS = (
+    "DISABLE_GOOGLE_ACCESS",
+    "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE",
+    "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE",
+)
 PREFIXES = {"INTERNAL": "internal_ipv6_prefix", "EXTERNAL": "external_ipv6_prefix"}
-
-
-def _distinct(ranges: list[State]) -> list[State]:
-    names = [one["range_name"] for one in ranges if not is_unknown(one["range_name"])]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise ValueError(f"has more than one range named {repeated[0]}")
-    if not all(one[RANGE] for one in ranges):
-        raise ValueError(f"has an entry with an empty {RANGE}")
-    return ranges
-
-
-def _by_name(ranges: list[State]) -> list[State]:
-    return sorted(ranges, key=lambda one: one["range_name"])
 
 
 def _without_unused_fields(config: State) -> State:
@@ -58,7 +50,7 @@ def _purpose_change(before: State, after: State) -> OnChange:
 def ranges_of(subnetwork: State) -> list[Any]:
     """The primary range and the secondary ones, some of which may be unknown."""
     secondary = [] if is_unknown(subnetwork[SECONDARY]) else subnetwork[SECONDARY]
-    return [one[RANGE] for one in (subnetwork, *secondary) if one[RANGE]]
+    return [one[RANGE] for one in (subnetwork, *secondary) if one.get(RANGE)]
 
 
 LOG_CONFIG = log_config(
@@ -90,20 +82,7 @@ OPTIONS = (
         parse=ipv4_range,
         kept_if_omitted=True,
     ),
-    Field(
-        SECONDARY,
-        """The secondary ranges, for alias IPs. Ranges that are not listed are removed, and V([]) removes them all.
-        Order does not matter. A range whose CIDR changes is removed and added again.""",
-        type="list",
-        elements="dict",
-        options=(
-            Option("range_name", "The range's name.", required=True, parse=resource_name),
-            Option(RANGE, "The range in CIDR notation.", required=True, parse=ipv4_range),
-        ),
-        parse=_distinct,
-        normalise=_by_name,
-        initial=[],
-    ),
+    SECONDARY_RANGES,
     flag(GOOGLE_ACCESS, "Whether VMs without an external IP can reach Google's APIs."),
     choice(
         "stack_type",
@@ -124,7 +103,7 @@ OPTIONS = (
     choice(
         GOOGLE_ACCESS_6,
         "The access between its VMs and Google's services over IPv6; by default none.",
-        *("DISABLE_GOOGLE_ACCESS", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"),
+        *ACCESS_LEVELS,
         initial="DISABLE_GOOGLE_ACCESS",
     ),
     choice(

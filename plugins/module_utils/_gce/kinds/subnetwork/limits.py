@@ -10,7 +10,8 @@ from ...._engine.values import Json, State, holds_unknown
 from ...addresses import block_of
 from ...objections import Doubt, Objections
 from ...subnetworks import PROXY_PURPOSES
-from .fields import ACCESS_TYPE, RANGE, ranges_of
+from .fields import ACCESS_TYPE, ranges_of
+from .secondary import RANGE
 
 AUTOMATIC_SPACE = IPv4Network("10.128.0.0/9")
 PROHIBITED = [IPv4Network(text) for text in ("0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4")]
@@ -49,7 +50,7 @@ def setting_objections(subnetwork: State) -> Objections:
 def range_objections(subnetwork: State) -> Objections:
     blocks = list(filter(None, map(block_of, ranges_of(subnetwork))))
     for block in blocks:
-        if block.prefixlen > LONGEST_PREFIX:
+        if block.version == 4 and block.prefixlen > LONGEST_PREFIX:
             yield BrokenRule(f"the range {block} is too small: the smallest is a /{LONGEST_PREFIX}")
         yield from (
             BrokenRule(f"{block} overlaps {one}, which Google prohibits") for one in PROHIBITED if one.overlaps(block)
