@@ -68,7 +68,7 @@ def flag(name: str, doc: str, **declared: Any) -> Field:
 
 
 def free_text(name: str, doc: str, **declared: Any) -> Field:
-    return Field(name, f'{doc} V("") clears it.', verbatim=True, initial="", **declared)
+    return Field(name, f'{doc} V("") clears it.', verbatim=True, initial="", if_empty=HARMLESS, **declared)
 
 
 def ratio(name: str, doc: str, **declared: Any) -> Field:
@@ -78,7 +78,7 @@ def ratio(name: str, doc: str, **declared: Any) -> Field:
             raise BeyondRule(fault, number) if abs(number) < float("inf") else ValueError(fault)
         return as_stored_float(number)
 
-    return Field(name, f"{doc}\n\nFrom 0 to 1.", type="float", parse=parse, **declared)
+    return Field(name, f"{doc}\n\nFrom 0 to 1.", type="float", parse=parse, if_empty=HARMLESS, **declared)
 
 
 def defaults_of(options: Iterable[Option]) -> State:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ansible.module_utils.common.validation import check_type_dict
 
 from .._engine.footprint import Key
-from .._engine.parse import matching
+from .._engine.parse import matching, retyped_by_yaml
 from .._engine.values import is_unknown
 
 # Replies link to this host, whichever endpoint was called.
@@ -24,7 +24,7 @@ REFERENCE = re.compile(
 )
 
 resource_name = matching(NAME, NAME_RULE)
-project_name = matching(f"({PROJECT})?", "a project's id or number")
+project_name = matching(PROJECT, "a project's id or number")
 
 
 class Link(NamedTuple):
@@ -100,10 +100,14 @@ def reference_text(given: Any) -> str:
             given = check_type_dict(given)
         except TypeError:
             raise ValueError("looks like a dict, but cannot be read as one") from None
+        if not given:
+            raise ValueError("is an empty dict written as text; was the task that registered it skipped?")
     if isinstance(given, dict):
         if given and not (given.get("selfLink") or given.get("self_link")):
             raise ValueError("is a dict without selfLink; was the task that registered it skipped?")
         given = given.get("selfLink") or given.get("self_link") or ""
+    if isinstance(given, bool | int | float):
+        raise ValueError(f"must be a name or a link, but is {retyped_by_yaml(given)}")
     if not isinstance(given, str):
         raise ValueError(f"must be a name, a link or a result with selfLink, not {given!r}")
     return given.strip()

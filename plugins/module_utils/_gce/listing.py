@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from .._engine.activity import Activity
+from .._engine.compare import as_is
 from .._engine.errors import InvalidInput
-from .._engine.fields import Option
+from .._engine.fields import PICKS_ANOTHER, Option
 from .._engine.footprint import Key
 from .._engine.resource import Listing
 from .._engine.values import Params, State
@@ -16,7 +17,7 @@ from .compute import ComputeKind, read_state
 from .connection import GceConnection
 from .discovery import everywhere
 from .filters import passes
-from .links import GLOBAL, Link, resource_name
+from .links import GLOBAL, Link, each, resource_name
 from .service import GceAdapter
 from .spelling import api_name
 
@@ -25,12 +26,14 @@ class ComputeListing(GceAdapter, Listing[GceConnection]):
     resource: ClassVar[type[ComputeKind[Any]]]
     example: ClassVar[Params] = {"filters": ["labels.team = shop"]}
     options = (
-        Option("name", "Only those with this exact name.", parse=resource_name),
+        Option("name", "Only those with this exact name.", parse=resource_name, if_empty=PICKS_ANOTHER),
         Option(
             "filters",
             "Compute Engine filter expressions that must all hold, such as V(labels.team = web).",
             type="list",
             elements="str",
+            parse=each(as_is),
+            if_empty=PICKS_ANOTHER,
         ),
     )
 

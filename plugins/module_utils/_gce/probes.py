@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from .._engine.errors import BrokenRule
-from .._engine.fields import Field
+from .._engine.fields import HARMLESS, Field
 from .._engine.parse import matching
 from .._engine.values import State, holds_unknown
 from .declarations import free_text
 from .objections import Objections
 
-_Seconds = partial(Field, type="int", limits=(1, 300), initial=5)
-_Count = partial(Field, type="int", limits=(1, 10), initial=2)
-Port = partial(Field, "port", type="int", limits=(1, 65535))
+_Seconds = partial(Field, type="int", limits=(1, 300), initial=5, if_empty=HARMLESS)
+_Count = partial(Field, type="int", limits=(1, 10), initial=2, if_empty=HARMLESS)
+Port = partial(Field, "port", type="int", limits=(1, 65535), if_empty=HARMLESS)
 
 TIMINGS = (
     _Seconds(
@@ -33,6 +33,7 @@ REQUEST_PATH = Field(
     "The path to request; by default V(/).",
     parse=matching(r"(/\S*)?", "a path that starts with / and has no spaces"),
     initial="/",
+    if_empty=HARMLESS,
 )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ..._engine.errors import BrokenRule, Refused
-from ..._engine.fields import Output
+from ..._engine.fields import HARMLESS, PICKS_ANOTHER, Output
 from ..._engine.footprint import Footprint, Hold, Key
 from ..._engine.lifecycle import ALLOW_REPLACE
 from ..._engine.plan import Action, Plan
@@ -29,6 +29,7 @@ OPTIONS = (
         "address",
         "The IP. An external one must already belong to the project, for example as a forwarding rule's ephemeral IP.",
         parse=ip_only,
+        if_empty=PICKS_ANOTHER,
         normalise=plain_ip,
     ),
     FixedChoice(
@@ -37,14 +38,35 @@ OPTIONS = (
         "EXTERNAL",
         "INTERNAL",
         initial="EXTERNAL",
+        if_empty=PICKS_ANOTHER,
     ),
-    Fixed("purpose", "What an internal address is for, such as V(SHARED_LOADBALANCER_VIP).", parse=str.upper),
-    FixedChoice("network_tier", "The tier of an external address; by default the project's.", "PREMIUM", "STANDARD"),
-    FixedLink("subnetwork", "The subnetwork of a regional internal, or external IPv6, address.", "subnetworks"),
-    FixedLink("network", "The network of a range, or of a global internal address.", "networks"),
-    Fixed("prefix_length", "The prefix length of a range.", type="int", limits=(1, 128)),
-    FixedChoice("ip_version", "The version of the IP.", "IPV4", "IPV6"),
-    FixedChoice("ipv6_endpoint_type", "What a regional external IPv6 address is for.", "VM", "NETLB"),
+    Fixed(
+        "purpose",
+        "What an internal address is for, such as V(SHARED_LOADBALANCER_VIP).",
+        parse=str.upper,
+        if_empty=HARMLESS,
+    ),
+    FixedChoice(
+        "network_tier",
+        "The tier of an external address; by default the project's.",
+        "PREMIUM",
+        "STANDARD",
+        if_empty=HARMLESS,
+    ),
+    FixedLink(
+        "subnetwork",
+        "The subnetwork of a regional internal, or external IPv6, address.",
+        "subnetworks",
+        if_empty=PICKS_ANOTHER,
+    ),
+    FixedLink(
+        "network", "The network of a range, or of a global internal address.", "networks", if_empty=PICKS_ANOTHER
+    ),
+    Fixed("prefix_length", "The prefix length of a range.", type="int", limits=(1, 128), if_empty=HARMLESS),
+    FixedChoice("ip_version", "The version of the IP.", "IPV4", "IPV6", if_empty=HARMLESS),
+    FixedChoice(
+        "ipv6_endpoint_type", "What a regional external IPv6 address is for.", "VM", "NETLB", if_empty=HARMLESS
+    ),
     *LABEL_OPTIONS,
     ALLOW_REPLACE,
 )

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ..._engine.activity import Activity
 from ..._engine.errors import BrokenRule, InvalidInput, Refused
-from ..._engine.fields import Field
+from ..._engine.fields import HARMLESS, Field
 from ..._engine.plan import Action, Plan
 from ..._engine.values import Params, State, holds_unknown, is_unknown
 from ..._engine.view import View
@@ -31,12 +31,22 @@ from ..probes import HOST, REQUEST_PATH, TIMINGS, Port, timing_objections
 from ..spelling import as_patch, rewritten, undeclared
 
 SPECIFICATION = choice(
-    "port_specification", "Where the port comes from.", "USE_FIXED_PORT", "USE_SERVING_PORT", "USE_NAMED_PORT"
+    "port_specification",
+    "Where the port comes from.",
+    "USE_FIXED_PORT",
+    "USE_SERVING_PORT",
+    "USE_NAMED_PORT",
+    if_empty=HARMLESS,
 )
 PORTLESS = ("USE_SERVING_PORT", "USE_NAMED_PORT")
 PORT_NAME = free_text("port_name", "A named port of the instance group. A port number takes precedence.")
 PROXY_HEADER = choice(
-    "proxy_header", "The proxy header to send before the probe; by default none.", "NONE", "PROXY_V1", initial="NONE"
+    "proxy_header",
+    "The proxy header to send before the probe; by default none.",
+    "NONE",
+    "PROXY_V1",
+    initial="NONE",
+    if_empty=HARMLESS,
 )
 RESPONSE = free_text("response", "The text that the response must start with.")
 SERVICE_NAME = free_text("grpc_service_name", "The gRPC service to check; by default the whole server.")
@@ -58,7 +68,9 @@ def _block(name: str, protocol: str, usual_port: int | None, *keys: Field) -> Fi
 
     port = Port(f"The port to probe; by default V({usual_port})." if usual_port else "The port to probe.")
     doc = f"The settings of the {protocol} probe. A key that is left out keeps its value."
-    return settings(name, doc, port, SPECIFICATION, *keys, tidy=with_port, parse=refuse_unused_port, initial=None)
+    return settings(
+        name, doc, port, SPECIFICATION, *keys, tidy=with_port, parse=refuse_unused_port, initial=None, if_empty=HARMLESS
+    )
 
 
 BLOCKS = {
@@ -79,10 +91,16 @@ OPTIONS = (
         and so on. It can be changed in place.""",
         *BLOCKS,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     *BLOCKS.values(),
     *TIMINGS,
-    set_of("source_regions", "The three regions that a global check probes from; by default all.", resource_name),
+    set_of(
+        "source_regions",
+        "The three regions that a global check probes from; by default all.",
+        resource_name,
+        if_empty=HARMLESS,
+    ),
     log_config("The logging of health state changes."),
 )
 

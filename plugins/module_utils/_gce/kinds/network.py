@@ -8,7 +8,7 @@ from ipaddress import IPv6Network
 from typing import ClassVar
 
 from ..._engine.errors import BrokenRule, Refused
-from ..._engine.fields import Field, OnChange, Output
+from ..._engine.fields import HARMLESS, Field, OnChange, Output, Widens
 from ..._engine.footprint import Effect, Footprint, Key
 from ..._engine.plan import Action, Plan
 from ..._engine.resource import Prepared
@@ -43,8 +43,16 @@ ROUTING = (
         "REGIONAL",
         "GLOBAL",
         initial="REGIONAL",
+        if_empty=HARMLESS,
     ),
-    choice("bgp_best_path_selection_mode", "How BGP chooses a path.", "LEGACY", "STANDARD", initial="LEGACY"),
+    choice(
+        "bgp_best_path_selection_mode",
+        "How BGP chooses a path.",
+        "LEGACY",
+        "STANDARD",
+        initial="LEGACY",
+        if_empty=HARMLESS,
+    ),
 )
 OPTIONS = (
     NAME_OPTION,
@@ -54,15 +62,24 @@ OPTIONS = (
         """Whether Google creates a subnetwork in every region (auto mode); V(false) for a new network. A change to
         V(false) keeps those subnetworks, and cannot be undone.""",
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
-    settings("routing_config", "The dynamic routing. A key that is left out keeps its value.", *ROUTING),
+    settings(
+        "routing_config", "The dynamic routing. A key that is left out keeps its value.", *ROUTING, if_empty=HARMLESS
+    ),
     Field(
-        "mtu", "The largest packet, in bytes; V(1460) for a new network.", type="int", limits=(1300, 8896), initial=1460
+        "mtu",
+        "The largest packet, in bytes; V(1460) for a new network.",
+        type="int",
+        limits=(1300, 8896),
+        initial=1460,
+        if_empty=HARMLESS,
     ),
     flag(
         ULA,
         "Whether the network has an internal IPv6 range. Google may refuse to disable this once it is enabled.",
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     Field(
         ULA_RANGE,
@@ -70,12 +87,15 @@ OPTIONS = (
         parse=_ula_range,
         on_change=lambda before, after: OnChange.REFUSE if before[ULA_RANGE] else OnChange.UPDATE,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         POLICY_ORDER,
         "When firewall policies apply; by default after the firewall rules.",
         *("AFTER_CLASSIC_FIREWALL", "BEFORE_CLASSIC_FIREWALL"),
         initial="AFTER_CLASSIC_FIREWALL",
+        if_reset=Widens("let firewall rules allow traffic before the firewall policies can deny it"),
+        if_empty=HARMLESS,
     ),
 )
 OUTPUTS = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ..._engine.errors import BrokenRule, Refused
-from ..._engine.fields import Field, Output, Refers
+from ..._engine.fields import HARMLESS, Field, Output, Refers
 from ..._engine.footprint import Key
 from ..._engine.lifecycle import ALLOW_REPLACE
 from ..._engine.plan import Action, Plan
@@ -54,6 +54,7 @@ OPTIONS = (
         refers=(Refers("instances"),),
         kept_if_omitted=True,
         returns="The links of the VMs.",
+        if_empty=HARMLESS,
     ),
     link_to(
         "health_check",
@@ -61,11 +62,13 @@ OPTIONS = (
         "httpHealthChecks",
         api="healthChecks",
         parse=_legacy_check,
+        if_empty=HARMLESS,
     ),
     link_to(
         "backup_pool",
         'A reference to the pool to fail over to. V("") removes it, and O(failover_ratio) too.',
         "targetPools",
+        if_empty=HARMLESS,
     ),
     ratio("failover_ratio", "Traffic goes to O(backup_pool) when the fraction of healthy VMs is at or below this."),
     FixedChoice(
@@ -73,6 +76,7 @@ OPTIONS = (
         "How a client's connections are kept on the same VM; V(NONE) for a new pool.",
         *("NONE", "CLIENT_IP", "CLIENT_IP_PROTO"),
         initial="NONE",
+        if_empty=HARMLESS,
     ),
     ALLOW_REPLACE,
 )

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any
 
 from ...._engine.errors import BrokenRule
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, Field, Option
 from ...._engine.values import State, holds_unknown, is_unknown, without_empty
 from ...declarations import choice, free_text, ratio
 from ...links import GLOBAL, link_in, shortened
@@ -31,8 +31,8 @@ def _rate(number: float) -> float:
     return as_stored_float(number)
 
 
-_Count = partial(Option, type="int", limits=(0, 2**31 - 1))
-_Rate = partial(Option, type="float", parse=_rate)
+_Count = partial(Option, type="int", limits=(0, 2**31 - 1), if_empty=HARMLESS)
+_Rate = partial(Option, type="float", parse=_rate, if_empty=HARMLESS)
 TARGETS = (
     _Count("max_rate", "The requests per second that the group can take."),
     _Rate("max_rate_per_instance", "The requests per second that one VM can take."),
@@ -53,12 +53,14 @@ KEYS = with_api_aliases(
         type="raw",
         required=True,
         parse=_group,
+        if_empty=HARMLESS,
     ),
     choice(
         MODE,
         """How a backend's load is measured. For a new backend it is V(CONNECTION) on a passthrough service, and
         otherwise V(UTILIZATION).""",
         *("UTILIZATION", "RATE", "CONNECTION", "CUSTOM_METRICS", "IN_FLIGHT"),
+        if_empty=HARMLESS,
     ),
     ratio(
         SCALER,
@@ -67,7 +69,7 @@ KEYS = with_api_aliases(
     ),
     ratio("max_utilization", "The target CPU utilization."),
     *TARGETS,
-    Option("failover", "Whether it is a failover backend of a passthrough service.", type="bool"),
+    Option("failover", "Whether it is a failover backend of a passthrough service.", type="bool", if_empty=HARMLESS),
     free_text("description", "Free text."),
 )
 BACKENDS = Field(
@@ -84,6 +86,7 @@ BACKENDS = Field(
     normalise=lambda entries: sorted(shortened(entries), key=lambda entry: entry["group"]),
     initial=[],
     kept_if_omitted=True,
+    if_empty=HARMLESS,
 )
 
 

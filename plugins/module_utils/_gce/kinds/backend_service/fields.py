@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ...._engine.fields import Field, OnChange, Option, Output, Refers
+from collections.abc import Iterator
+
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Refers, Widens
 from ...._engine.lifecycle import ALLOW_REPLACE
 from ...._engine.values import State
 from ...declarations import (
@@ -32,6 +34,11 @@ def _scheme_change(before: State, after: State) -> OnChange:
     return OnChange.UPDATE if is_staged and is_migration else OnChange.REPLACE
 
 
+def _unencrypted(service: State) -> Iterator[str]:
+    if service["protocol"] not in ("HTTPS", "HTTP2", "SSL"):
+        yield "send traffic to the backends unencrypted"
+
+
 OPTIONS = (
     NAME_OPTION,
     EDITABLE_DESCRIPTION,
@@ -50,17 +57,21 @@ OPTIONS = (
         ),
         on_change=_scheme_change,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         "protocol",
         "The protocol towards the backends; V(TCP) for a new passthrough service, and V(HTTP) for any other.",
         *("HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "SSL", "TCP", "UDP", "UNSPECIFIED"),
+        if_reset=Widens(_unencrypted),
+        if_empty=HARMLESS,
     ),
     Field(
         "port_name",
         "The named port of the instance groups; V(http) for a new service. An V(INTERNAL) service has none.",
+        if_empty=HARMLESS,
     ),
-    FixedLink("network", "A reference to the network of an V(INTERNAL) service.", "networks"),
+    FixedLink("network", "A reference to the network of an V(INTERNAL) service.", "networks", if_empty=PICKS_ANOTHER),
     set_of(
         "health_checks",
         """A reference to the health check, as a list of at most one. A bare name is looked for in the service's
@@ -70,6 +81,7 @@ OPTIONS = (
         limits=(0, 1),
         refers=(Refers("healthChecks"),),
         returns="The link of the health check, as a list.",
+        if_empty=HARMLESS,
     ),
     BACKENDS,
     Field(
@@ -79,6 +91,7 @@ OPTIONS = (
         aliases=("timeout_seconds",),
         limits=(1, 2**31 - 1),
         initial=30,
+        if_empty=HARMLESS,
     ),
     choice(
         "session_affinity",
@@ -86,6 +99,7 @@ OPTIONS = (
         *("NONE", "CLIENT_IP", "CLIENT_IP_PROTO", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_NO_DESTINATION"),
         *("GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"),
         initial="NONE",
+        if_empty=HARMLESS,
     ),
     Field(
         COOKIE_TTL,
@@ -93,12 +107,14 @@ OPTIONS = (
         type="int",
         limits=(0, 1209600),
         initial=0,
+        if_empty=HARMLESS,
     ),
     choice(
         "locality_lb_policy",
         'How traffic is spread within a group. V("") leaves that to Google.',
         *("ROUND_ROBIN", "LEAST_REQUEST", "RING_HASH", "RANDOM", "ORIGINAL_DESTINATION", "MAGLEV", "WEIGHTED_MAGLEV"),
         *("WEIGHTED_ROUND_ROBIN", "WEIGHTED_GCP_RENDEZVOUS"),
+        if_empty=HARMLESS,
     ),
     settings(
         "connection_draining",
@@ -109,27 +125,40 @@ OPTIONS = (
             type="int",
             limits=(0, 3600),
             initial=0,
+            if_empty=HARMLESS,
         ),
+        if_empty=HARMLESS,
     ),
     settings(
         "failover_policy",
         "When a passthrough service uses its failover backends. A key that is left out keeps its value.",
-        flag("disable_connection_drain_on_failover", "Whether a failover ends the connections at once."),
-        flag("drop_traffic_if_unhealthy", "Whether traffic is dropped while no backend is healthy."),
+        flag(
+            "disable_connection_drain_on_failover",
+            "Whether a failover ends the connections at once.",
+            if_empty=HARMLESS,
+        ),
+        flag("drop_traffic_if_unhealthy", "Whether traffic is dropped while no backend is healthy.", if_empty=HARMLESS),
         ratio(
             "failover_ratio",
             "The service fails over when the fraction of healthy primary VMs is below this.",
             initial=0.0,
         ),
+        if_empty=HARMLESS,
     ),
-    set_of("custom_request_headers", "The headers to add to requests, each as C(Name:value)."),
-    set_of("custom_response_headers", "The headers to add to responses, each as C(Name:value)."),
-    link_to("security_policy", 'A reference to a Cloud Armor policy. V("") removes it.', "securityPolicies"),
+    set_of("custom_request_headers", "The headers to add to requests, each as C(Name:value).", if_empty=HARMLESS),
+    set_of("custom_response_headers", "The headers to add to responses, each as C(Name:value).", if_empty=HARMLESS),
+    link_to(
+        "security_policy",
+        'A reference to a Cloud Armor policy. V("") removes it.',
+        "securityPolicies",
+        if_empty=Widens("leave the service without a security policy"),
+    ),
     flag(
         "enable_cdn",
         "Whether a global external service uses Cloud CDN. The CDN policy is not changed.",
         api="enableCDN",
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     log_config(
         "The logging of requests.",
@@ -138,6 +167,7 @@ OPTIONS = (
     Option(
         "fingerprint",
         "Ignored. It is accepted so that tasks written for google.cloud, which also ignores it, keep working.",
+        if_empty=HARMLESS,
     ),
     ALLOW_REPLACE,
 )

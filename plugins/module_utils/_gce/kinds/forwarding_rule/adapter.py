@@ -46,9 +46,6 @@ from .limits import displaced, has_choice_of_tier, setting_objections, takes
 from .ports import port
 from .predictions import of_new_rule, of_updated_rule
 
-# The options that restrict a rule's clients, and who is served when they are empty.
-NARROWING = {"source_ip_ranges": "every source", "metadata_filters": "every xDS client"}
-
 
 class ForwardingRule(ComputeKind[Requests]):
     kind, collection, noun = "gce_forwarding_rule", "forwardingRules", "rule"
@@ -57,7 +54,7 @@ class ForwardingRule(ComputeKind[Requests]):
     outputs = OUTPUTS
     output_only = OUTPUT_ONLY
     setters: ClassVar = {"target": "setTarget", "backend_service": "setTarget"}
-    not_clearable = (*LINK_FIELDS, "ip_address", "ip_protocol", "ip_version", "network_tier", SCHEME, "network_project")
+    not_clearable = (*LINK_FIELDS, "ip_address", "ip_protocol", "ip_version", "network_tier", SCHEME)
     cost_of_replacing = "Traffic stops until the new rule exists, and an ephemeral IP is lost unless it is reserved."
     terraform, global_terraform = counterparts.REGIONAL, counterparts.GLOBAL
 
@@ -165,17 +162,10 @@ class ForwardingRule(ComputeKind[Requests]):
             )
         self.check_labels(plan)
         self.check_references(view, plan, rule)
-        self._warn_of_widening(plan, rule)
         if plan.action is not Action.UPDATE:
             return self._prepare_insert(view, plan, rule)
         hold_to_rules(self.activity, plan, rule, partial(self._objections_to_update, view, plan))
         return Prepared(Requests(), of_updated_rule(plan))
-
-    def _warn_of_widening(self, plan: Plan, rule: State) -> None:
-        for name, everyone in NARROWING.items():
-            is_blank = not plan.before and name in self.params and takes(rule, name)
-            if not rule[name] and (plan.before.get(name) or is_blank):
-                self.activity.warn(f"with no {name}, the rule serves {everyone}.")
 
     def _prepare_insert(self, view: View, plan: Plan, rule: State) -> Prepared[Requests]:
         if not rule["target"] and not rule["backend_service"]:

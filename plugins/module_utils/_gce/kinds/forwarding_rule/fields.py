@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from functools import partial
 from ipaddress import ip_network
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange, Option, Output, Refers, fields_among
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Refers, Widens, fields_among
 from ...._engine.lifecycle import ALLOW_REPLACE
 from ...._engine.parse import BeyondRule
 from ...._engine.values import Params, State, holds_unknown, is_unknown, without_empty
@@ -89,6 +91,29 @@ def _scheme_change(before: State, after: State) -> OnChange:
     return OnChange.UPDATE if before["region"] == GLOBAL and state == "TEST_ALL_TRAFFIC" else OnChange.REPLACE
 
 
+def _on_a_new_balancer(opening: str, rule: State) -> Iterator[str]:
+    """For an option whose empty value leaves an existing rule as it is."""
+    if "self_link" not in rule and not is_endpoint(rule):
+        yield opening
+
+
+def _without_ports(name: str, rule: State) -> Iterator[str]:
+    has_others = any(rule[other] for other in ports.PORT_FIELDS if other != name)
+    has_ports = rule["ip_protocol"] in ports.PROTOCOLS_WITH_PORTS or is_unknown(rule["ip_protocol"])
+    if has_ports and not has_others and (not rule[name] or rule[name] == ports.EVERY_PORT):
+        yield "forward every port"
+
+
+def _without_sources(rule: State) -> Iterator[str]:
+    if not rule["source_ip_ranges"] and (is_external(rule) or is_unknown(rule[SCHEME])):
+        yield "admit every source"
+
+
+def _without_filters(rule: State) -> Iterator[str]:
+    if not rule["metadata_filters"] and (rule[SCHEME] == MESH or is_unknown(rule[SCHEME])):
+        yield "serve every xDS client"
+
+
 def _source_range(text: str) -> str:
     try:
         ip_network(text)
@@ -136,6 +161,7 @@ OPTIONS = (
         parse=ip_or_reference,
         normalise=lambda text: shortened(plain_ip(text)),
         excludes=("ip_addresses",),
+        if_empty=PICKS_ANOTHER,
         refers=(Refers("addresses"),),
         returns="The literal IP. A regional IPv6 one ends in its prefix length, such as C(/96).",
     ),
@@ -149,6 +175,7 @@ OPTIONS = (
         limits=(0, 2),
         parse=each(ip_or_reference),
         merge=_merge_pair,
+        if_empty=PICKS_ANOTHER,
         normalise=lambda texts: shortened([plain_ip(text) for text in texts]),
         refers=(Refers("addresses"),),
         initial=[],
@@ -160,14 +187,23 @@ OPTIONS = (
         *("TCP", "UDP", "SCTP", "ESP", "AH", "ICMP", "L3_DEFAULT"),
         api="IPProtocol",
         initial="TCP",
+        if_empty=Widens(partial(_on_a_new_balancer, "forward TCP")),
         returns="The protocol; null for a Private Service Connect endpoint.",
     ),
-    FixedChoice("ip_version", "The version of an ephemeral IP.", "IPV4", "IPV6", returns="The version of the IP."),
+    FixedChoice(
+        "ip_version",
+        "The version of an ephemeral IP.",
+        "IPV4",
+        "IPV6",
+        returns="The version of the IP.",
+        if_empty=HARMLESS,
+    ),
     Fixed(
         "ip_collection",
         "The link to a public delegated prefix that the IPv6 address comes from.",
         normalise=shortened,
         parse=canonical,
+        if_empty=HARMLESS,
     ),
     choice(
         SCHEME,
@@ -178,6 +214,7 @@ OPTIONS = (
         initial="EXTERNAL",
         kept_if_omitted=True,
         on_change=_scheme_change,
+        if_empty=Widens(partial(_on_a_new_balancer, "make the rule EXTERNAL")),
         returns="The kind of load balancer; null for a Private Service Connect endpoint.",
     ),
     Fixed(
@@ -185,6 +222,7 @@ OPTIONS = (
         "One port or a range, such as V(80) or V(8000-8080). Without one, a target pool gets every port.",
         numeric=True,
         parse=ports.port_range,
+        if_empty=Widens(partial(_without_ports, "port_range")),
         excludes=("ports", "all_ports"),
         returns="The range of ports.",
     ),
@@ -197,10 +235,17 @@ OPTIONS = (
         numeric=True,
         parse=lambda given: ports.in_order(each(ports.port)(given)),
         normalise=ports.in_order,
+        if_empty=Widens(partial(_without_ports, "ports")),
         excludes=("all_ports",),
         initial=[],
     ),
-    Fixed("all_ports", "Whether to forward every port. V(L3_DEFAULT) needs it.", type="bool", initial=False),
+    Fixed(
+        "all_ports",
+        "Whether to forward every port. V(L3_DEFAULT) needs it.",
+        type="bool",
+        initial=False,
+        if_empty=HARMLESS,
+    ),
     link_to(
         "target",
         """A reference to a target pool, proxy, instance, VPN gateway or service attachment; or V(all-apis) or
@@ -214,6 +259,7 @@ OPTIONS = (
         on_change=_destination_change,
         excludes=("backend_service",),
         returns="The target's link, or V(all-apis) or V(vpc-sc).",
+        if_empty=HARMLESS,
     ),
     link_to(
         "backend_service",
@@ -221,18 +267,27 @@ OPTIONS = (
         "backendServices",
         kept_if_omitted=True,
         on_change=_destination_change,
+        if_empty=HARMLESS,
     ),
-    FixedLink("network", "A reference to the network. Global external rules have none, and ignore this.", "networks"),
+    FixedLink(
+        "network",
+        "A reference to the network. Global external rules have none, and ignore this.",
+        "networks",
+        if_empty=PICKS_ANOTHER,
+    ),
     FixedLink(
         "subnetwork",
         """A reference to the subnetwork. If O(ip_address) names a reserved address, the default is that address's
         subnetwork. Otherwise an internal rule needs this option, unless its network is in auto mode.""",
         "subnetworks",
+        if_empty=PICKS_ANOTHER,
     ),
     Option(
         "network_project",
         "The Shared VPC host project, in which a bare O(network) or O(subnetwork) name is looked for.",
         parse=project_name,
+        numeric=True,
+        if_empty=PICKS_ANOTHER,
     ),
     FixedChoice(
         "network_tier",
@@ -240,6 +295,7 @@ OPTIONS = (
         else the project's default tier. A regional rule whose target is a global proxy gets V(STANDARD).""",
         *("PREMIUM", "STANDARD"),
         initial="PREMIUM",
+        if_empty=HARMLESS,
     ),
     Field(
         "allow_global_access",
@@ -247,22 +303,24 @@ OPTIONS = (
         type="bool",
         initial=False,
         on_change=_global_access_change,
+        if_empty=HARMLESS,
     ),
     Field(
         "allow_psc_global_access",
         "Whether other regions can reach a Private Service Connect endpoint.",
         type="bool",
         initial=False,
+        if_empty=HARMLESS,
     ),
     Field(
         "source_ip_ranges",
-        """Restricts a regional V(EXTERNAL) rule to traffic from these ranges. V([]) admits every source, with a
-        warning.""",
+        "Restricts a regional V(EXTERNAL) rule to traffic from these ranges. V([]) admits every source.",
         type="list",
         elements="str",
         limits=(0, 64),
         parse=each(_source_range),
         normalise=source_ranges,
+        if_empty=Widens(_without_sources),
         initial=[],
     ),
     *LABEL_OPTIONS,
@@ -270,9 +328,14 @@ OPTIONS = (
         "service_label",
         'The first label of an internal rule\'s DNS name. V("") clears it.',
         parse=_service_label,
+        if_empty=HARMLESS,
     ),
     Fixed(
-        "is_mirroring_collector", "Whether an V(INTERNAL) rule collects mirrored packets.", type="bool", initial=False
+        "is_mirroring_collector",
+        "Whether an V(INTERNAL) rule collects mirrored packets.",
+        type="bool",
+        initial=False,
+        if_empty=HARMLESS,
     ),
     Fixed(
         "no_automate_dns_zone",
@@ -280,6 +343,7 @@ OPTIONS = (
         this setting, and a change is then not detected.""",
         type="bool",
         returns="Whether no DNS zone is created for the endpoint; null if Google does not return it.",
+        if_empty=HARMLESS,
     ),
     Fixed(
         "service_directory_registrations",
@@ -288,17 +352,19 @@ OPTIONS = (
         elements="dict",
         limits=(0, 1),
         options=(
-            Option("namespace", "The namespace."),
-            Option("service", "The service."),
-            Option("service_directory_region", "The region, for a global rule to Google APIs."),
+            Option("namespace", "The namespace.", if_empty=HARMLESS),
+            Option("service", "The service.", if_empty=HARMLESS),
+            Option("service_directory_region", "The region, for a global rule to Google APIs.", if_empty=HARMLESS),
         ),
         parse=lambda entries: list(map(without_empty, entries)),
         merge=_merge_registration,
         initial=[],
+        if_empty=HARMLESS,
     ),
     Fixed(
         "metadata_filters",
-        "Which xDS clients get an V(INTERNAL_SELF_MANAGED) rule's configuration. V([]) means all, with a warning.",
+        "Which xDS clients get an V(INTERNAL_SELF_MANAGED) rule's configuration. V([]) means all.",
+        if_empty=Widens(_without_filters),
         type="list",
         elements="dict",
         options=(
@@ -307,6 +373,7 @@ OPTIONS = (
                 "How many labels must match.",
                 required=True,
                 choices=("MATCH_ALL", "MATCH_ANY"),
+                if_empty=HARMLESS,
             ),
             Option(
                 "filter_labels",
@@ -316,9 +383,10 @@ OPTIONS = (
                 required=True,
                 limits=(1, 64),
                 options=(
-                    Option("name", "The label's name.", required=True, limits=(1, 1024)),
-                    Option("value", "The label's value.", required=True, limits=(1, 1024)),
+                    Option("name", "The label's name.", required=True, limits=(1, 1024), if_empty=HARMLESS),
+                    Option("value", "The label's value.", required=True, limits=(1, 1024), if_empty=HARMLESS),
                 ),
+                if_empty=HARMLESS,
             ),
         ),
         initial=[],
@@ -327,12 +395,14 @@ OPTIONS = (
         MIGRATION,
         'The stage of the migration of a global rule\'s backend buckets to V(EXTERNAL_MANAGED). V("") clears it.',
         choices=("PREPARE", "TEST_BY_PERCENTAGE", "TEST_ALL_TRAFFIC", ""),
+        if_empty=HARMLESS,
     ),
     Field(
         PERCENTAGE,
         "The percentage of traffic to migrate under V(TEST_BY_PERCENTAGE), from 0 to 100.",
         type="float",
         parse=_percentage,
+        if_empty=HARMLESS,
     ),
     ALLOW_REPLACE,
 )

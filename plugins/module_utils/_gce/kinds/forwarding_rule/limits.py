@@ -59,6 +59,8 @@ def displaced(actual: State, desired: Params) -> Params:
 
     if changes(SCHEME):
         gone |= {field for field in RESTRICTED if not takes(after, field)}
+        if is_external(after):  # To drop it would open the rule to the internet.
+            gone.discard("source_ip_ranges")
         if is_external(after) != is_external(actual):
             gone |= {"ip_address", "network", "subnetwork", "service_directory_registrations"}
         if not is_external(after) and actual["network_tier"] != "PREMIUM":

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from ...._engine.activity import Activity
 from ...._engine.errors import BrokenRule, InvalidInput, Refused
-from ...._engine.fields import Option
+from ...._engine.fields import PICKS_ANOTHER, Option
 from ...._engine.footprint import Effect, Footprint, Hold, Key, Share
 from ...._engine.parse import parse
 from ...._engine.plan import Action, Change, Plan
@@ -24,6 +24,7 @@ from ...discovery import everywhere
 from ...links import GLOBAL, Link, canonical, link_in, reference, resource_name, shortened
 from ...objections import Objections, hold_to_rules
 from ...reservations import address_with
+from ...resets import sparing
 from ...service import GceAdapter, GceResource
 from ...users import nat_key, nat_title
 from . import counterparts, holds
@@ -80,8 +81,7 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         # network, which is invalid and is ignored.
         with suppress(InvalidInput):
             self.params |= parse([NETWORK], params)
-        optional = ("router", "network", "network_project")
-        self.params = {name: value for name, value in self.params.items() if value or name not in optional}
+        self.params = {name: value for name, value in self.params.items() if value or name != "network"}
         self.router_name: str = self.params.get("router", self.name).rpartition("/")[2]
 
     @cached_property
@@ -127,7 +127,11 @@ class RouterNat(Routers, GceResource[RouterEffect]):
                 f"Google reports that the NAT needs {lacking} more IPs, so some VMs cannot reach the internet."
             )
         desired = self.params | self._links(view)
-        desired |= implied(actual, desired)
+        for field, mode in (("subnetworks", SOURCES), ("nat64_subnetworks", SOURCES_64)):
+            if desired.get(mode) == "" and (desired.get(field) or not actual):
+                del desired[mode]
+        blank = [] if self.params.get("allow_widening") else [one.path for one in self.slips.empty_values]
+        desired |= implied(actual, desired, blank)
         allocation = ((actual or {}) | desired).get(ALLOCATION)
         if desired.get(TIER) and allocation != "AUTO_ONLY" and not is_unknown(allocation):
             self.activity.warn(f"{TIER} is ignored, since the NAT's IPs are not automatic.")
@@ -138,7 +142,9 @@ class RouterNat(Routers, GceResource[RouterEffect]):
         """Resets tcp_time_wait_timeout_sec by removing it, since its default depends on the NAT's age."""
         stored = state["_raw"]
         is_set = TIME_WAIT not in self.params and with_settings(stored, {TIME_WAIT: None}) != with_settings(stored, {})
-        return super().resets(view, state) | ({TIME_WAIT: None} if is_set else {})
+        resets = super().resets(view, state) | ({TIME_WAIT: None} if is_set else {})
+        # Others may admit the NAT by its reserved IPs.
+        return sparing(self, resets, state, ALLOCATION, "nat_ips", "drain_nat_ips")
 
     def cloud_defaults(self, view: View, state: State) -> State:
         given = self.params | {"type": state["type"]}
@@ -259,9 +265,6 @@ class RouterNat(Routers, GceResource[RouterEffect]):
             warn(f"{MAX_PORTS} has no effect without {DYNAMIC}: true.")
         for number in only_draining(nat) if plan.changed("rules") else ():
             warn(f"rule {number} has only draining IPs, so it drops new connections.")
-        is_blank = self.params.keys() & {SOURCES_64, "nat64_subnetworks"} and not nat[SOURCES_64]
-        if not plan.before and is_blank and not self.params.keys() & {SOURCES, "subnetworks"}:
-            warn(f"with no NAT64 and no {SOURCES}, the NAT serves every IPv4 range of the network.")
 
     def _refuse_other_network(self, actual: str) -> None:
         meant = link_in(self.url_of(self.params.get("network", actual), self.home_of("networks", {})))
@@ -411,8 +414,14 @@ class RouterNats(Routers, Listing[GceConnection]):
     result_key = "nats"
     example: ClassVar = {"region": "europe-west1"}
     options = (
-        Option("name", "Only the NATs with this exact name.", parse=resource_name),
-        Option("router", "Only the NATs of this router, given as a reference.", type="raw", parse=reference("routers")),
+        Option("name", "Only the NATs with this exact name.", parse=resource_name, if_empty=PICKS_ANOTHER),
+        Option(
+            "router",
+            "Only the NATs of this router, given as a reference.",
+            type="raw",
+            parse=reference("routers"),
+            if_empty=PICKS_ANOTHER,
+        ),
     )
 
     def can_exist_here(self) -> bool:

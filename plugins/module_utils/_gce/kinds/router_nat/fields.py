@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from ...._engine.compare import as_set, merge_keys
-from ...._engine.fields import Field, OnChange, Option, Output, Refers, fields_among
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Refers, Widens, fields_among
 from ...._engine.lifecycle import ALLOW_REPLACE
-from ...._engine.values import holds_unknown, is_unknown
+from ...._engine.values import State, holds_unknown, is_unknown
 from ...addresses import ip_or_reference
 from ...links import each, project_name, reference, resource_name, shortened
 
@@ -18,6 +19,8 @@ DYNAMIC, INDEPENDENT = "enable_dynamic_port_allocation", "enable_endpoint_indepe
 MIN_PORTS, MAX_PORTS, TIME_WAIT = "min_ports_per_vm", "max_ports_per_vm", "tcp_time_wait_timeout_sec"
 RANGES, SECONDARY_NAMES = "source_ip_ranges_to_nat", "secondary_ip_range_names"
 ALL, PRIMARY, SECONDARY = "ALL_IP_RANGES", "PRIMARY_IP_RANGE", "LIST_OF_SECONDARY_IP_RANGES"
+EVERY_RANGE = "ALL_SUBNETWORKS_ALL_IP_RANGES"
+SOURCE_FIELDS = (SOURCES, "subnetworks", SOURCES_64, "nat64_subnetworks")
 EFFECTIVE_TIME_WAIT = "effectiveTcpTimeWaitTimeoutSec"
 NO_LOGS = {"enable": False, "filter": "ALL"}
 
@@ -28,11 +31,11 @@ LISTS = {
     "nat64_subnetworks": (SOURCES_64, "LIST_OF_IPV6_SUBNETWORKS"),
 }
 # The keys of an entry of subnetworks. Ansible cannot declare them, since an entry may also be a name.
-SUBNETWORK_KEYS = (Option("name", ""), Option(RANGES, ""), Option(SECONDARY_NAMES, ""))
+SUBNETWORK_KEYS = tuple(Option(name, "", if_empty=HARMLESS) for name in ("name", RANGES, SECONDARY_NAMES))
 
 _subnetwork_link = reference("subnetworks")
-Addresses = partial(Option, type="list", elements="raw", parse=each(ip_or_reference))
-Ranges = partial(Option, type="list", elements="raw", parse=each(_subnetwork_link))
+Addresses = partial(Option, type="list", elements="raw", parse=each(ip_or_reference), if_empty=HARMLESS)
+Ranges = partial(Option, type="list", elements="raw", parse=each(_subnetwork_link), if_empty=HARMLESS)
 AddressField = partial(
     Field,
     type="list",
@@ -42,7 +45,7 @@ AddressField = partial(
     initial=[],
     refers=(Refers("addresses"),),
 )
-Timeout = partial(Field, type="int", limits=(1, 2**31 - 1))
+Timeout = partial(Field, type="int", limits=(1, 2**31 - 1), if_empty=HARMLESS)
 
 
 def word_set(value: Any) -> Any:
@@ -92,6 +95,30 @@ def links_in_rules(rules: Any, unit: str) -> list[str]:
     return [link for links in lists if isinstance(links, list) for link in links if not is_unknown(link)]
 
 
+def _without_sources(nat: State) -> Iterator[str]:
+    """Sees the NAT as `implied` leaves it without allow_widening: with no source in place of every range."""
+    has_blank_list = nat[SOURCES] == "LIST_OF_SUBNETWORKS" and not nat["subnetworks"]
+    if has_blank_list or not any(nat[name] for name in SOURCE_FIELDS):
+        yield "serve every IPv4 range of the network"
+
+
+def _network_wide(nat: State) -> Iterator[str]:
+    if nat[SOURCES] == EVERY_RANGE:
+        yield "serve every IPv4 range of the network"
+
+
+def _without_ips(nat: State) -> Iterator[str]:
+    if nat[ALLOCATION] == "MANUAL_ONLY" and not nat["nat_ips"]:
+        yield "give the NAT automatic IPs in place of reserved ones"
+
+
+def _without_dropping_rules(nat: State) -> Iterator[str]:
+    """A rule without active IPs or ranges drops the traffic that it matches. A new NAT has no such rule."""
+    rules = [rule for rule in nat["rules"] if not holds_unknown(rule)] if isinstance(nat["rules"], list) else []
+    if "router" in nat and all(any("active" in key for key in rule["action"]) for rule in rules):
+        yield "let traffic pass that a rule drops"
+
+
 ACTION_KEYS = (
     Addresses("source_nat_active_ips", "The reserved addresses that a public NAT uses for this traffic."),
     Addresses("source_nat_drain_ips", "Addresses that were active in this rule, and take no new connections."),
@@ -99,29 +126,33 @@ ACTION_KEYS = (
     Ranges("source_nat_drain_ranges", "Subnetworks that were active in this rule, and take no new connections."),
 )
 RULE_KEYS = (
-    Option("rule_number", "Identifies the rule.", type="int", required=True, limits=(0, 65000)),
-    Option("description", "Free text.", verbatim=True),
-    Option("match", "The CEL expression that selects the traffic.", required=True, limits=(1, 2**16)),
+    Option("rule_number", "Identifies the rule.", type="int", required=True, limits=(0, 65000), if_empty=HARMLESS),
+    Option("description", "Free text.", verbatim=True, if_empty=HARMLESS),
+    Option(
+        "match", "The CEL expression that selects the traffic.", required=True, limits=(1, 2**16), if_empty=HARMLESS
+    ),
     Option(
         "action",
         "The IPs or ranges to translate the matching traffic to. Without active IPs, new connections are dropped.",
         type="dict",
         options=ACTION_KEYS,
+        if_empty=HARMLESS,
     ),
 )
 LOG_KEYS = (
-    Option("enable", "Whether to log.", type="bool"),
-    Option("filter", "What to log.", choices=("ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY")),
+    Option("enable", "Whether to log.", type="bool", if_empty=HARMLESS),
+    Option("filter", "What to log.", choices=("ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY"), if_empty=HARMLESS),
 )
 
 OPTIONS = (
-    Option("name", "The NAT's name.", required=True, identity=True, parse=resource_name),
+    Option("name", "The NAT's name.", required=True, identity=True, parse=resource_name, if_empty=PICKS_ANOTHER),
     Option(
         "router",
         "A reference to the router; by default, the one with the NAT's name. It is created if it is missing.",
         type="raw",
         identity=True,
         parse=reference("routers"),
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "network",
@@ -129,6 +160,7 @@ OPTIONS = (
         fails if the NAT is in a different network.""",
         type="raw",
         parse=reference("networks"),
+        if_empty=PICKS_ANOTHER,
         normalise=shortened,
         on_change=OnChange.REFUSE,
         refers=(Refers("networks"),),
@@ -138,12 +170,15 @@ OPTIONS = (
         "network_project",
         "The Shared VPC host project, in which bare names of the network and subnetworks are looked for.",
         parse=project_name,
+        numeric=True,
+        if_empty=PICKS_ANOTHER,
     ),
     Field(
         "type",
         "V(PUBLIC) for traffic to the internet, V(PRIVATE) for traffic to other private networks. A new NAT is public.",
         choices=("PUBLIC", "PRIVATE"),
         initial="PUBLIC",
+        if_empty=PICKS_ANOTHER,
         on_change=OnChange.REPLACE,
         returns="V(PUBLIC) or V(PRIVATE).",
     ),
@@ -156,6 +191,7 @@ OPTIONS = (
         limits=(1, 3),
         parse=as_set,
         initial=["ENDPOINT_TYPE_VM"],
+        if_empty=PICKS_ANOTHER,
         on_change=OnChange.REPLACE,
     ),
     Field(
@@ -165,10 +201,13 @@ OPTIONS = (
         clears O(nat_ips) and O(drain_nat_ips).""",
         choices=("AUTO_ONLY", "MANUAL_ONLY"),
         returns="How the IPs are allocated; null for a private NAT.",
+        if_empty=HARMLESS,
     ),
     AddressField(
         "nat_ips",
-        "The reserved addresses to translate to, as references or literal IPs, in any order.",
+        """The reserved addresses to translate to, as references or literal IPs, in any order. V([]) means automatic
+        IPs. O(omitted=reset) keeps them.""",
+        if_empty=Widens(_without_ips),
         returns="The links of the addresses in use.",
     ),
     AddressField(
@@ -176,19 +215,23 @@ OPTIONS = (
         """Addresses to move out of O(nat_ips) and drain. They keep their connections but take no new ones. V([])
         removes them from the NAT.""",
         returns="The links of the addresses that are draining.",
+        if_empty=HARMLESS,
     ),
     Field(
         TIER,
         """The network tier of automatically allocated IPs. A change gives the NAT new IPs. Unless the NAT is
         V(AUTO_ONLY), this is ignored with a warning.""",
         choices=("PREMIUM", "STANDARD"),
+        if_empty=HARMLESS,
     ),
     Field(
         SOURCES,
         """Which IPv4 ranges the NAT serves. If left out, it is V(LIST_OF_SUBNETWORKS) when O(subnetworks) is given.
         Otherwise a new NAT serves every range, unless it is given NAT64 settings. V("") clears it, which leaves
         only NAT64.""",
-        choices=("ALL_SUBNETWORKS_ALL_IP_RANGES", "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS", ""),
+        choices=(EVERY_RANGE, "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES", "LIST_OF_SUBNETWORKS", ""),
+        if_empty=Widens(_without_sources),
+        if_reset=Widens(_network_wide),
     ),
     Field(
         "subnetworks",
@@ -198,10 +241,11 @@ OPTIONS = (
         A dict has the reference as C(name), and a list C({RANGES}) with either V({ALL}), or one or both of
         V({PRIMARY}) and V({SECONDARY}). With V({SECONDARY}), list the ranges in C({SECONDARY_NAMES}).
 
-        An empty list never means all subnetworks. It is refused, unless O({SOURCES}) is set to another mode.""",
+        V([]) means every range of the network, unless O({SOURCES}) says otherwise.""",
         type="list",
         elements="raw",
         parse=each(_subnetwork),
+        if_empty=Widens(_without_sources),
         refers=(Refers("subnetworks", lambda entries: [one["name"] for one in entries if isinstance(one, dict)]),),
         normalise=shortened,
         initial=[],
@@ -213,6 +257,7 @@ OPTIONS = (
         """Which subnetworks get NAT64. If left out, it is V(LIST_OF_IPV6_SUBNETWORKS) when O(nat64_subnetworks) is
         given. V("") clears it.""",
         choices=("ALL_IPV6_SUBNETWORKS", "LIST_OF_IPV6_SUBNETWORKS", ""),
+        if_empty=Widens(_without_sources),
     ),
     Field(
         "nat64_subnetworks",
@@ -220,6 +265,7 @@ OPTIONS = (
         type="list",
         elements="raw",
         parse=each(_subnetwork_name),
+        if_empty=Widens(_without_sources),
         refers=(Refers("subnetworks"),),
         normalise=shortened,
         initial=[],
@@ -231,6 +277,7 @@ OPTIONS = (
         needs a power of two.""",
         type="int",
         limits=(2, 65536),
+        if_empty=HARMLESS,
     ),
     Field(
         MAX_PORTS,
@@ -238,13 +285,20 @@ OPTIONS = (
         allocation. A task that turns dynamic allocation off also clears this, unless the task gives it.""",
         type="int",
         limits=(64, 65536),
+        if_empty=HARMLESS,
     ),
-    Field(DYNAMIC, "Whether a VM gets more ports as it needs them. A new private NAT has this on.", type="bool"),
+    Field(
+        DYNAMIC,
+        "Whether a VM gets more ports as it needs them. A new private NAT has this on.",
+        type="bool",
+        if_empty=HARMLESS,
+    ),
     Field(
         INDEPENDENT,
         "Whether a VM's port keeps its mapping for every destination. It cannot be on with dynamic allocation.",
         type="bool",
         initial=False,
+        if_empty=HARMLESS,
     ),
     Timeout("udp_idle_timeout_sec", "Seconds until an idle UDP mapping ends; 30 by default.", initial=30),
     Timeout("icmp_idle_timeout_sec", "Seconds until an idle ICMP mapping ends; 30 by default.", initial=30),
@@ -270,6 +324,7 @@ OPTIONS = (
         merge=merge_keys,
         initial=NO_LOGS,
         returns="Has C(enable) and C(filter).",
+        if_empty=HARMLESS,
     ),
     Field(
         "rules",
@@ -280,6 +335,7 @@ OPTIONS = (
         elements="dict",
         options=RULE_KEYS,
         parse=_rules,
+        if_empty=Widens(_without_dropping_rules),
         refers=(
             Refers("addresses", partial(links_in_rules, unit="ips")),
             Refers("subnetworks", partial(links_in_rules, unit="ranges")),

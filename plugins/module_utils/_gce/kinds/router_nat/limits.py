@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 
 from ...._engine.errors import BrokenRule, Refused
@@ -13,11 +14,13 @@ from .fields import (
     ALL,
     ALLOCATION,
     DYNAMIC,
+    EVERY_RANGE,
     INDEPENDENT,
     LISTS,
     MAX_PORTS,
     MIN_PORTS,
     RANGES,
+    SOURCE_FIELDS,
     SOURCES,
     SOURCES_64,
     TIER,
@@ -39,20 +42,26 @@ def addresses_of(nat: State) -> list[tuple[str, str]]:
     ]
 
 
-def implied(actual: State | None, desired: Params) -> Params:
-    """The values that the task's options call for in the fields that it leaves out."""
+def implied(actual: State | None, desired: Params, blank: Collection[str] = ()) -> Params:
+    """The values that the task's options call for in the fields that it leaves out.
+
+    `blank` names the options that are empty or null without allow_widening. These never call for every range or for
+    automatic IPs, but leave the NAT without any, which is refused.
+    """
     live = actual or {}
     values: Params = {mode: listed for field, (mode, listed) in LISTS.items() if desired.get(field)}
     if (live | desired).get("type") == "PRIVATE":
         values |= PUBLIC_ONLY
-    elif not live.get(ALLOCATION):
+    elif "nat_ips" in blank:
+        values[ALLOCATION] = live.get(ALLOCATION) or "MANUAL_ONLY"
+    elif not live.get(ALLOCATION) or desired.get("nat_ips") == []:
         values.setdefault(ALLOCATION, "AUTO_ONLY")
-    serves_ipv4 = live[SOURCES] if live else not (values | desired).get(SOURCES_64)
-    if serves_ipv4 and "subnetworks" in desired:
-        # An empty list must never mean the whole network. Keeping the list mode makes the task fail instead.
-        values[SOURCES] = "LIST_OF_SUBNETWORKS"
-    elif serves_ipv4 and not live:
-        values[SOURCES] = "ALL_SUBNETWORKS_ALL_IP_RANGES"
+    if live:
+        is_unrestricted = live["subnetworks"] and desired.get("subnetworks") == []
+    else:
+        is_unrestricted = not (values | desired).get(SOURCES_64)
+    if is_unrestricted and not any(name in blank for name in SOURCE_FIELDS):
+        values.setdefault(SOURCES, EVERY_RANGE)
     after = live | values | desired
     for field, (mode, listed) in LISTS.items():
         if after.get(mode) != listed and not is_unknown(after.get(mode)):

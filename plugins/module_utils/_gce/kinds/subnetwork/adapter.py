@@ -19,6 +19,7 @@ from ...declarations import in_provider, names_of
 from ...links import Link, automatic_key, link_in
 from ...listing import ComputeListing
 from ...objections import Objections, project_objections
+from ...resets import sparing
 from ...subnetworks import PROXY_PURPOSES, SUBNETWORK_USERS, proxy_key, range_clash, range_holds
 from . import limits, secondary, users
 from .fields import ACCESS_LEVELS, ACCESS_TYPE, GOOGLE_ACCESS, GOOGLE_ACCESS_6, OPTIONS, OUTPUTS, PREFIXES, ranges_of
@@ -61,6 +62,10 @@ class Subnetwork(ComputeKind[None]):
             if found and write and write.after and key in write.after.aliases and write.key != self.link.key:
                 return found | {"role": "BACKUP", "_raw": found.get("_raw", {}) | {"role": "BACKUP"}}
         return found
+
+    def resets(self, view: View, state: State) -> Params:
+        """Another subnetwork may take a range that is given up, and an IPv6 range cannot be asked for again."""
+        return sparing(self, super().resets(view, state), state, SECONDARY, "stack_type")
 
     def prepare(self, view: View, plan: Plan) -> Prepared[None]:
         prepared = super().prepare(view, plan)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...._engine.fields import Field, OnChange, Option, Output
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output
 from ...._engine.values import State, is_unknown
 from ...cidrs import ipv4_range
 from ...declarations import (
@@ -60,6 +60,7 @@ LOG_CONFIG = log_config(
         "The interval over which flows are aggregated; by default five seconds.",
         *(f"INTERVAL_{span}" for span in ("5_SEC", "30_SEC", "1_MIN", "5_MIN", "10_MIN", "15_MIN")),
         initial="INTERVAL_5_SEC",
+        if_empty=HARMLESS,
     ),
     ratio("flow_sampling", "The fraction of flows to log; by default V(0.5).", initial=0.5),
     choice(
@@ -67,23 +68,33 @@ LOG_CONFIG = log_config(
         "Which metadata a log entry has; by default none.",
         *("EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA", "CUSTOM_METADATA"),
         initial="EXCLUDE_ALL_METADATA",
+        if_empty=HARMLESS,
     ),
-    set_of("metadata_fields", "The metadata fields to log. They are used only with V(CUSTOM_METADATA)."),
+    set_of(
+        "metadata_fields", "The metadata fields to log. They are used only with V(CUSTOM_METADATA).", if_empty=HARMLESS
+    ),
     free_text("filter_expr", "An expression that selects the flows to log."),
     tidy=_without_unused_fields,
 )
 OPTIONS = (
     NAME_OPTION,
     PERMANENT_DESCRIPTION,
-    link_to("network", "A reference to the network. A new subnetwork needs it.", "networks", on_change=OnChange.REFUSE),
+    link_to(
+        "network",
+        "A reference to the network. A new subnetwork needs it.",
+        "networks",
+        on_change=OnChange.REFUSE,
+        if_empty=PICKS_ANOTHER,
+    ),
     Field(
         RANGE,
         "The primary IPv4 range. It can be widened in place to a range that contains it, and never narrowed or moved.",
         parse=ipv4_range,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     SECONDARY_RANGES,
-    flag(GOOGLE_ACCESS, "Whether VMs without an external IP can reach Google's APIs."),
+    flag(GOOGLE_ACCESS, "Whether VMs without an external IP can reach Google's APIs.", if_empty=HARMLESS),
     choice(
         "stack_type",
         """The IP versions; V(IPV4_ONLY) for a new subnetwork. V(IPV4_ONLY) can be changed to V(IPV4_IPV6). The
@@ -91,6 +102,7 @@ OPTIONS = (
         *("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"),
         initial="IPV4_ONLY",
         on_change=_stack_change,
+        if_empty=HARMLESS,
     ),
     choice(
         ACCESS_TYPE,
@@ -99,12 +111,14 @@ OPTIONS = (
         *PREFIXES,
         on_change=lambda before, after: OnChange.REFUSE if before[ACCESS_TYPE] else OnChange.UPDATE,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         GOOGLE_ACCESS_6,
         "The access between its VMs and Google's services over IPv6; by default none.",
         *ACCESS_LEVELS,
         initial="DISABLE_GOOGLE_ACCESS",
+        if_empty=HARMLESS,
     ),
     choice(
         "purpose",
@@ -113,6 +127,7 @@ OPTIONS = (
         initial="PRIVATE",
         on_change=_purpose_change,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         "role",
@@ -120,6 +135,7 @@ OPTIONS = (
         a V(BACKUP).""",
         *("ACTIVE", "BACKUP"),
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     Option(
         "drain_timeout_sec",
@@ -127,6 +143,7 @@ OPTIONS = (
         get to finish.""",
         type="int",
         limits=(0, 2**31 - 1),
+        if_empty=HARMLESS,
     ),
     LOG_CONFIG,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...._engine.errors import BrokenRule
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, Field, Option
 from ...._engine.plan import Plan
 from ...._engine.values import UNKNOWN, Params, State, is_unknown, without_empty
 from ...addresses import block_of
@@ -58,18 +58,25 @@ def _merge(current: Any, wanted: list[State], desired: Params) -> list[State]:
 SECONDARY_RANGES = Field(
     SECONDARY,
     """The secondary ranges, for alias IPs. Ranges that are not listed are removed, and V([]) removes them all.
-    Order does not matter. A range whose CIDR changes is removed and added again, and is put back if that fails.""",
+    Order does not matter. O(omitted=reset) keeps them. A range whose CIDR changes is removed and added again,
+    and is put back if that fails.""",
     type="list",
     elements="dict",
     options=(
-        Option("range_name", "The range's name.", required=True, parse=resource_name),
-        Option(RANGE, "The range in CIDR notation. Leave it out for a new IPv6 range: Google assigns it.", parse=_cidr),
-        choice(VERSION, f"The IP version; by default that of C({RANGE}).", "IPV4", "IPV6"),
+        Option("range_name", "The range's name.", required=True, parse=resource_name, if_empty=HARMLESS),
+        Option(
+            RANGE,
+            "The range in CIDR notation. Leave it out for a new IPv6 range: Google assigns it.",
+            parse=_cidr,
+            if_empty=HARMLESS,
+        ),
+        choice(VERSION, f"The IP version; by default that of C({RANGE}).", "IPV4", "IPV6", if_empty=HARMLESS),
     ),
     parse=_parse,
     merge=_merge,
     normalise=lambda ranges: sorted(ranges, key=lambda one: one["range_name"]),
     initial=[],
+    if_empty=HARMLESS,
 )
 
 
