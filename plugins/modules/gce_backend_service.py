@@ -18,6 +18,7 @@ description:
 notes:
   - Settings that have no option here are preserved by updates and replacements. Replacing a service fails if it has a
     secret that Google never returns, such as an IAP client secret.
+  - A security policy is attached before the backends change, and removed after that.
   - A passthrough service is an V(INTERNAL) or V(EXTERNAL_PASSTHROUGH) one, or a regional V(EXTERNAL) one.
   - Deleting or replacing a service that is in use fails, and the error names what uses it.
 requirements:

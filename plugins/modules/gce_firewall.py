@@ -17,8 +17,7 @@ notes:
   - Google applies an ingress rule without sources, or an egress rule without destinations, to every address. The module
     refuses such a rule, so give V(0.0.0.0/0) if you want that. The exception is a new O(denied) rule that leaves those
     options out, which gets V(0.0.0.0/0).
-  - The task warns when a change allows new traffic from or to V(0.0.0.0/0) or V(::/0), and when it removes the last
-    target, which makes the rule apply to every VM.
+  - The task warns when a change allows new traffic from or to V(0.0.0.0/0) or V(::/0).
   - Plans show the traffic in gcloud's notation, such as C(tcp:22). Grouping the same ports differently is not a change.
   - A change of O(direction) drops the sources and destinations that the task does not give.
 requirements:

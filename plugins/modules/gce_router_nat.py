@@ -23,6 +23,7 @@ notes:
     NAT serves the same ranges. A check is skipped if permission to read that resource is denied.
   - If Google's documentation is unclear on whether a setting is accepted, a create or update only warns. A replacement
     fails before it deletes anything, unless the existing NAT has that setting too.
+  - With O(state=absent) and no O(router), the task fails if the only NAT of that name is on another router.
   - Every run warns if Google reports that a NAT with O(nat_ips) needs more of them.
   - A replacement removes the NAT and adds it again, which ends its connections. The router stays.
 requirements:

@@ -14,7 +14,7 @@ description:
     C(selfLink).
 notes:
   - The members, the health check and the backup pool are changed in place. While the health check is being swapped, the
-    pool briefly has none.
+    pool briefly has none. If the new one cannot be added, the old one is put back.
   - A replacement keeps the members and the security policy. Deleting or replacing a pool that is in use fails.
 requirements:
   - google-api-python-client
