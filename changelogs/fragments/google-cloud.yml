@@ -3,8 +3,8 @@ breaking_changes:
   - gce_forwarding_rule - an empty or null ``port_range``, ``ports``, ``source_ip_ranges`` or ``metadata_filters`` is
     refused where it would open the rule, and so is an empty ``load_balancing_scheme`` or ``ip_protocol`` on a new rule.
     Give the value, leave the option out with ``omit``, or set ``allow_widening`` to true.
-  - gce_forwarding_rule - a change to another external scheme no longer drops ``source_ip_ranges``. Set it to ``[]``,
-    with ``allow_widening``.
+  - gce_forwarding_rule - a change of scheme no longer drops ``source_ip_ranges`` or ``metadata_filters``. Set them to
+    ``[]``, with ``allow_widening``.
   - gce_forwarding_rule - an ``ip_address`` that names an address which the credentials may not read is refused, where
     it used to go uncompared. Grant ``compute.addresses.get``, or give the IP itself.
   - gce_backend_service - an empty or null ``security_policy`` is refused for a new service, and for one that has a

@@ -58,6 +58,10 @@ def add(sandbox, path, **body):
     return sandbox.gce.write("insert", path, body)
 
 
+def without(options, *names):
+    return {name: value for name, value in options.items() if name not in names}
+
+
 def recorded(kind, folder="gce"):
     """Every resource of one kind in the recorded replies, with valid names in place of the masks."""
     names = [f"{folder}/{path.stem}" for path in sorted((FOLDER / folder).glob("*.json"))] or ["gce/absent"]

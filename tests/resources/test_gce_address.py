@@ -77,7 +77,9 @@ def test_an_external_address_is_put_back_with_its_ip_if_google_allows(task, sand
 )
 def test_a_replacement_keeps_what_still_fits(task, first, change, keeps_ip):
     ip = task(ADDRESS, **first)["address"]
-    result = task.converge(ADDRESS, **{"name": "ip", "region": first.get("region")} | change, allow_replace=True)
+    result = task.converge(
+        ADDRESS, **{"name": "ip", "region": first.get("region", "europe-west1")} | change, allow_replace=True
+    )
     assert (result["plan"]["action"], result["address"] == ip) == ("replace", keeps_ip)
 
 

@@ -18,7 +18,7 @@ DROPPING = {"rule_number": 1, "match": "destination.ip == '192.0.2.1'"}
 RESTRICTIONS = [
     (RULE, POOL_RULE, "port_range", "80", "port_range", "1-65535"),
     (RULE, POOL_RULE | {"port_range": 80}, "source_ip_ranges", OFFICE, "source_ip_ranges", []),
-    (RULE, INTERNAL | {"load_balancing_scheme": "INTERNAL"}, "ports", ["80"], None, None),
+    (RULE, INTERNAL, "ports", ["80"], None, None),
     (SERVICE, SITE, "security_policy", "shield", "security_policy", None),
     (NAT, EGRESS, "subnetworks", ["apps"], SOURCES, EVERY_RANGE),
     (NAT, EGRESS, "nat_ips", ["nat-a"], "nat_ip_allocate_option", "AUTO_ONLY"),
@@ -135,5 +135,5 @@ def test_a_reset_that_widens_needs_allow_widening(task, module, options, restric
 def test_a_reset_keeps_what_cannot_be_had_again(task, module, options, scarce):
     task(module, **options, **scarce)
     name, result = next(iter(scarce)), task(module, **options, omitted="reset", allow_widening=True)
-    assert (result.writes, f"{name}: " in result.warned) == ([], True)
+    assert (result.writes, f"{name} is not reset" in result.warned) == ([], True)
     assert f"{name} is " in task(module, **options, omitted="report").warned

@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.converge.cloud.plugins.module_utils._gce.kinds.forwarding_rule.adapter import ForwardingRule
-from tests.resources.gce_scenes import HERE, add, link, recorded, sent
+from tests.resources.gce_scenes import HERE, add, link, recorded, sent, without
 
 RULE = "gce_forwarding_rule"
 PATH = "forwardingRules/web"
@@ -57,14 +57,14 @@ def neighbours(sandbox):
     [
         (POOL | {"ip_protocol": "UDP", "port_range": 4500}, {"portRange": "4500-4500", "IPProtocol": "UDP"}),
         (POOL | {"ip_address": link("addresses/web-ip")}, {"IPAddress": "203.0.113.10"}),
-        (POOL | {"ip_address": "203.0.113.10", "labels": {"on": True}}, {"labels": {"on": "true"}}),
+        (POOL | {"ip_address": "203.0.113.10", "labels": {"on": "true"}}, {"labels": {"on": "true"}}),
         (POOL | {"ip_address": "203.0.113.50"}, {"networkTier": "STANDARD"}),
         (POOL | {"ip_address": "2001:DB8:0:1::", "subnetwork": "apps"}, {"IPAddress": "2001:db8:0:1:0:0:0:0/96"}),
         (POOL | {"target": {"selfLink": link("targetPools/web")}}, {"target": link("targetPools/web")}),
-        (POOL | {"backend_service": "", "ip_address": "", "ports": []}, {"portRange": "80-80"}),
+        (POOL | {"backend_service": "", "ports": []}, {"portRange": "80-80"}),
         (POOL | {"ip_protocol": "ESP", "port_range": ""}, {"portRange": None}),
         (INTERNAL | {"service_label": "api"}, {"network": link("global/networks/main"), "serviceLabel": "api"}),
-        (INTERNAL | {"subnetwork": None}, {"subnetwork": link("subnetworks/default")}),
+        (without(INTERNAL, "subnetwork"), {"subnetwork": link("subnetworks/default")}),
         (INTERNAL | {"ip_address": "10.0.0.77", "is_mirroring_collector": "yes"}, {"isMirroringCollector": True}),
         (
             INTERNAL | {"backend_service": "any", "ip_protocol": "L3_DEFAULT", "ports": None, "all_ports": True},
@@ -97,7 +97,7 @@ def test_a_rule_is_created_as_foretold_and_then_left_alone(task, sandbox, option
     ("quirk", "options"),
     [
         ("scheme_defaults_to_external", POOL),
-        ("omitted_port_range_reads_as_all", POOL | {"port_range": ""}),
+        ("omitted_port_range_reads_as_all", without(POOL, "port_range")),
         ("ports_keep_order", INTERNAL),
         ("ip_version_is_returned", PROXY | {"ip_version": "IPV6"}),
         ("false_global_access_is_returned", INTERNAL | {"allow_global_access": False}),
@@ -130,7 +130,12 @@ def test_a_projects_number_is_its_id(task, sandbox, denied):
             {"allowGlobalAccess": None},
         ),
         (ENDPOINT, {"allow_psc_global_access": True}, "patch", {"allowPscGlobalAccess": True}),
-        (POOL | {"source_ip_ranges": ["192.0.2.1"]}, {"source_ip_ranges": []}, "patch", {"sourceIpRanges": None}),
+        (
+            POOL | {"source_ip_ranges": ["192.0.2.1"]},
+            {"source_ip_ranges": [], "allow_widening": True},
+            "patch",
+            {"sourceIpRanges": None},
+        ),
         (PROXY, {"target": "targetHttpProxies/next"}, "setTarget", {"target": link("global/targetHttpProxies/next")}),
         (POOL | {"labels": {"a": "b", "goog-x": "y"}}, {"labels": {}}, "setLabels", {"labels": {"goog-x": "y"}}),
         (
@@ -166,7 +171,12 @@ def test_a_global_rule_migrates_in_place_after_its_steps(task):
         (INTERNAL | {"ip_address": "inside"}, {"ports": [80]}, {"IPAddress": "10.0.0.9"}, False),
         (MANAGED, {"allow_global_access": True}, {"allowGlobalAccess": True}, True),
         (POOL | {"ip_address": "web-ip"}, {"ip_address": "nat-a"}, {"IPAddress": "203.0.113.21"}, False),
-        (POOL | {"source_ip_ranges": ["192.0.2.1"]}, INTERNAL, {"target": None, "portRange": None}, True),
+        (
+            POOL | {"source_ip_ranges": ["192.0.2.1"]},
+            INTERNAL | {"source_ip_ranges": []},
+            {"target": None, "portRange": None},
+            True,
+        ),
         (INTERNAL, POOL | {"load_balancing_scheme": "EXTERNAL"}, {"backendService": None, "network": None}, True),
         (INTERNAL, ENDPOINT, {"loadBalancingScheme": None, "ports": None}, True),
         (ENDPOINT, INTERNAL, {"IPProtocol": "TCP", "IPAddress": "10.0.0.9"}, False),
@@ -182,9 +192,9 @@ def test_a_replacement_needs_consent_and_drops_only_what_it_excludes(task, sandb
     assert {key: rule.get(key) for key in [*stored, "labels"]} == stored | {"labels": {"kept": "yes"}}
 
 
-@pytest.mark.parametrize("address", ["web-ip", None])
+@pytest.mark.parametrize("address", [{"ip_address": "web-ip"}, {}], ids=str)
 def test_the_old_rule_is_put_back_if_the_new_one_fails(task, sandbox, address):
-    task(RULE, **POOL, ip_address=address, description="old", labels={"a": "b"})
+    task(RULE, **POOL, **address, description="old", labels={"a": "b"})
     sandbox.gce.quirks.fail_operations = sandbox.gce.quirks.fail_operations_after = 1
     result = task.attempt(RULE, name="web", port_range=443, description="new", allow_replace=True)
     assert result["changed"] and "put back" in result["msg"] and result["error"]["code"] == "QUOTA_EXCEEDED"
@@ -193,9 +203,9 @@ def test_the_old_rule_is_put_back_if_the_new_one_fails(task, sandbox, address):
     assert (rule["IPAddress"] == "203.0.113.10") == bool(address)
 
 
-@pytest.mark.parametrize("address", ["web-ip", None])
+@pytest.mark.parametrize("address", [{"ip_address": "web-ip"}, {}], ids=str)
 def test_a_replacement_works_where_addresses_cannot_be_listed(task, sandbox, address):
-    task(RULE, **POOL, ip_address=address)
+    task(RULE, **POOL, **address)
     sandbox.traffic.inject("denied", "addresses.list", times=None)
     assert "ephemeral" in task.converge(RULE, name="web", port_range=443, allow_replace=True).warned
     assert (sandbox.gce.read(PATH)["IPAddress"] == "203.0.113.10") == bool(address)
@@ -238,9 +248,9 @@ def test_a_shared_vpcs_subnetwork_stays_in_its_host_project(task, sandbox, denie
         (POOL | {"source_ip_ranges": ["10.0.0.1/8"]}, "host bits"),
         (POOL | {"region": "europe-west1-b"}, "not the zone"),
         (INTERNAL | {"ports": [1, 2, 3, 4, 5, 6]}, "at most 5"),
-        (INTERNAL | {"load_balancing_scheme": None}, "Set load_balancing_scheme: INTERNAL"),
+        (without(INTERNAL, "load_balancing_scheme"), "Set load_balancing_scheme: INTERNAL"),
         (INTERNAL | {"network": "default"}, "not in network"),
-        (INTERNAL | {"network": "main", "subnetwork": None}, "subnetwork is needed"),
+        (without(INTERNAL, "subnetwork") | {"network": "main"}, "subnetwork is needed"),
         (INTERNAL | {"ip_address": "10.9.0.1"}, "outside 10.0.0.0/20"),
         (ENDPOINT | {"port_range": 80}, "takes no port_range"),
         (APIS | {"name": "my-apis"}, "20 letters"),

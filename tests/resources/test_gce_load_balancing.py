@@ -251,7 +251,7 @@ def test_every_setting_of_a_service_can_be_set_back(task, sandbox, site):
         "log_config": {"enable": True},
     }
     assert task.converge("gce_backend_service", **SITE, **settings).changes.keys() == settings.keys()
-    after = task.converge("gce_backend_service", **plain)
+    after = task.converge("gce_backend_service", **plain, allow_widening=True)
     assert {key: after[key] for key in settings} == {key: before[key] for key in settings}
 
 

@@ -147,13 +147,15 @@ def test_a_nat_that_lacks_ips_is_reported(task, sandbox):
 )
 def test_a_value_that_came_out_blank_does_not_serve_every_range(task, options, exists):
     if exists:
-        task(NAT, **AUTO)
+        task(NAT, **AUTO, subnetworks=["apps"])
     assert next(iter(options)) in task.refused(NAT, **AUTO, **options, cloud_rules="warn")
 
 
 @pytest.mark.parametrize("options", [{"nat64_subnetworks": []}, {"source_subnetwork_ip_ranges_to_nat64": ""}])
-def test_a_new_nat_whose_only_sources_are_blank_says_that_it_serves_every_range(task, options):
-    assert "serves every IPv4 range" in task.converge(NAT, **AUTO, **options).warned
+def test_a_new_nat_whose_only_sources_are_blank_needs_consent_to_serve_every_range(task, options):
+    assert "serve every IPv4 range" in task.refused(NAT, **AUTO, **options)
+    widened = task.converge(NAT, **AUTO, **options, allow_widening=True)
+    assert widened["source_subnetwork_ip_ranges_to_nat"] == "ALL_SUBNETWORKS_ALL_IP_RANGES"
     task(NAT, name="egress", state="absent")
     assert task.converge(NAT, **AUTO, **options, subnetworks=["apps"]).warned == ""
 
@@ -187,7 +189,7 @@ def test_a_nat_is_put_back_without_a_rule_that_only_drained(task, sandbox):
     task(NAT, name="egress", rules=[RULE | {"action": {"source_nat_drain_ips": ["nat-b"]}}])
     sandbox.gce.quirks.doubtful_settings_are_refused = True
     sandbox.gce.quirks.fail_operations = sandbox.gce.quirks.fail_operations_after = 1
-    assert "was put back" in task.attempt(NAT, name="egress", rules=[], **REPLACING)["msg"]
+    assert "was put back" in task.attempt(NAT, name="egress", rules=[], allow_widening=True, **REPLACING)["msg"]
     assert (live(sandbox)["natIps"], "rules" in live(sandbox)) == ([link("addresses/nat-a")], False)
 
 

@@ -177,7 +177,8 @@ def test_every_changed_field_gets_its_own_write(task, sandbox, survives):
     assert result.writes == ["subnetworks.patch"] * 4 + ["subnetworks.setPrivateIpGoogleAccess"]
     assert result["external_ipv6_prefix"].endswith("/64")
 
-    task.converge("gce_subnetwork", **NEW, log_config={"enable": True}, omitted="reset")
+    given_up = {"secondary_ip_ranges": [], "stack_type": "IPV4_ONLY"}
+    task.converge("gce_subnetwork", **NEW, **given_up, log_config={"enable": True}, omitted="reset")
     stored = sandbox.gce.read("subnetworks/cluster")
     assert not stored.keys() & {"secondaryIpRanges", "ipv6AccessType"}
     assert (stored["logConfig"]["metadata"], stored["logConfig"].get("filterExpr", "")) == ("EXCLUDE_ALL_METADATA", "")
@@ -186,7 +187,7 @@ def test_every_changed_field_gets_its_own_write(task, sandbox, survives):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"network": None}, "needs network"),
+        ({"network": None}, "network is null"),
         ({"ip_cidr_range": None}, "needs ip_cidr_range"),
         ({"ip_cidr_range": "10.8.0.1/24"}, "write 10.8.0.0/24"),
         ({"ip_cidr_range": "10.8.0.0/30"}, "too small"),
@@ -206,6 +207,10 @@ def test_every_changed_field_gets_its_own_write(task, sandbox, survives):
 )
 def test_a_subnetwork_that_google_would_refuse_is_refused(task, options, words):
     assert words in task.refused("gce_subnetwork", **NEW | options)
+
+
+def test_a_new_subnetwork_needs_a_network(task):
+    assert "needs network" in task.refused("gce_subnetwork", name="cluster", ip_cidr_range="10.8.0.0/24")
 
 
 @pytest.mark.parametrize("module", ["gce_subnetwork_info", "gce_target_pool_info"])

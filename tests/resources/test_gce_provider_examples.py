@@ -141,7 +141,7 @@ NATS = {
         {"rules": [nat_rule(65000, "192.0.2.1", source_nat_drain_ips=["nat-b"])]},
         {"rules": [nat_rule(n, f"192.0.2.{n}", source_nat_active_ips=[ip]) for n, ip in ((9, "spare"), (3, "nat-b"))]},
         {"rules": [nat_rule(100, "192.0.2.1")]},
-        {"rules": []},
+        {"rules": [], "allow_widening": True},
     ],
     "endpoint types": [
         ALL | {"endpoint_types": [f"ENDPOINT_TYPE_{kind}"], "allow_replace": True}

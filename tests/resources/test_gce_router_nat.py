@@ -257,7 +257,9 @@ def test_recorded_nats_are_read():
 
 
 def test_a_list_of_subnetworks_that_came_out_empty_does_not_open_the_whole_network(task):
-    assert "at least one entry in subnetworks" in task.refused(NAT, **AUTO, subnetworks=[])
+    assert "serve every IPv4 range" in task.refused(NAT, **AUTO, subnetworks=[])
+    listing = {"source_subnetwork_ip_ranges_to_nat": "LIST_OF_SUBNETWORKS", "allow_widening": True}
+    assert "at least one entry in subnetworks" in task.refused(NAT, **AUTO, subnetworks=[], **listing)
     everything = {"source_subnetwork_ip_ranges_to_nat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
     assert task.converge(NAT, **AUTO, subnetworks=[], **everything)["changed"]
 

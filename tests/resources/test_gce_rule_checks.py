@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.resources.gce_scenes import HERE, add, link, sent
+from tests.resources.gce_scenes import HERE, add, link, sent, without
 
 RULE = "gce_forwarding_rule"
 PATH = "forwardingRules/web"
@@ -120,9 +120,9 @@ def test_google_has_the_last_word_when_its_rules_only_warn(task, first, change, 
     ("first", "change", "cause"),
     [
         (INTERNAL, {"ports": None, "port_range": "80-90"}, "port_range"),
-        (INTERNAL, {"ports": []}, "ports or all_ports"),
+        (INTERNAL, {"ports": [], "allow_widening": True}, "ports or all_ports"),
         (INTERNAL, {"backend_service": "far"}, "networks/default"),
-        (PROXY, {"port_range": ""}, "port_range"),
+        (PROXY, {"port_range": "", "allow_widening": True}, "port_range"),
         (POOL, {"ip_version": "IPV6", "subnetwork": "apps"}, "IPv6"),
         (POOL, {"service_label": "api"}, "service_label"),
         (EDGE, {"source_ip_ranges": ["192.0.2.0/24"], "port_range": 81}, "parent"),
@@ -221,15 +221,15 @@ def test_a_steering_rule_keeps_sources_of_its_own(task):
     steering = EDGE | {"name": "canary", "ip_address": "web-ip", "source_ip_ranges": ["192.0.2.0/24"]}
     assert task.converge(RULE, **steering).warned == ""
     assert "already has" in task.refused(RULE, **steering | {"name": "twin"})
-    assert "already has" in task.refused(RULE, name="canary", source_ip_ranges=[])
+    assert "already has" in task.refused(RULE, name="canary", source_ip_ranges=[], allow_widening=True)
 
 
 @pytest.mark.parametrize("fails", [False, True])
-@pytest.mark.parametrize("address", ["inside", "10.0.0.9", None])
+@pytest.mark.parametrize("address", [{"ip_address": "inside"}, {"ip_address": "10.0.0.9"}, {}], ids=str)
 def test_an_endpoint_is_replaced_and_put_back_by_the_link_to_its_address(task, sandbox, address, fails):
     task.converge(RULE, **ENDPOINT | {"ip_address": "10.0.0.9"})
     sandbox.gce.quirks.fail_operations = sandbox.gce.quirks.fail_operations_after = int(fails)
-    task.attempt(RULE, name="web", target=f"{ATTACHMENT}2", ip_address=address, allow_replace=True)
+    task.attempt(RULE, name="web", target=f"{ATTACHMENT}2", **address, allow_replace=True)
     assert {body["IPAddress"] for body in sent(sandbox, "forwardingRules.insert")} == {link("addresses/inside")}
     assert sandbox.gce.read(PATH)["target"] == link(ATTACHMENT if fails else f"{ATTACHMENT}2")
 
@@ -247,7 +247,7 @@ def test_an_endpoint_is_not_replaced_while_its_address_cannot_be_found(task, san
     [
         CROSS_REGION | {"ip_address": link("addresses/inside")},
         CROSS_REGION | {"ip_address": "inside"},
-        CROSS_REGION | {"ip_address": link("addresses/inside"), "subnetwork": None},
+        without(CROSS_REGION, "subnetwork") | {"ip_address": link("addresses/inside")},
         ENDPOINT | {"project": "service", "network": MAIN, "ip_address": link("addresses/inside")},
         EDGE | {"ip_collection": OURS, "ip_address": "2001:db8:0:100::/64"},
         PAIRED | {"ip_addresses": ["zero", "one"]},
@@ -267,7 +267,7 @@ def test_a_replacement_keeps_an_ip_that_is_not_ephemeral(task, sandbox, first):
 
 @pytest.mark.parametrize("given", [[], ["zero"]])
 def test_a_replacement_lets_go_of_the_ephemeral_ips_of_a_pair(task, sandbox, given):
-    before = task.converge(RULE, **PAIRED, ip_addresses=given)["ip_addresses"]
+    before = task.converge(RULE, **PAIRED, **({"ip_addresses": given} if given else {}))["ip_addresses"]
     result = task.converge(RULE, **named(PAIRED), ports=[8443], allow_replace=True)
     assert f"ephemeral IP {before[1]}" in result.warned
     assert len(set(before) & set(result["ip_addresses"])) == len(given)
@@ -380,16 +380,24 @@ def test_an_endpoint_that_is_not_accepted_is_reported_on_every_run(task, sandbox
     ("first", "change"),
     [
         (POOL | {"source_ip_ranges": ["192.0.2.0/24"]}, {"source_ip_ranges": []}),
-        (POOL | {"source_ip_ranges": ["192.0.2.0/24"]}, INTERNAL),
         (MESH | {"metadata_filters": FILTERS}, {"metadata_filters": []}),
         (None, POOL | {"source_ip_ranges": []}),
         (None, MESH | {"metadata_filters": []}),
     ],
 )
-def test_a_rule_is_not_opened_to_everyone_in_silence(task, first, change):
+def test_a_rule_is_not_opened_to_everyone_without_consent(task, first, change):
     if first:
         task(RULE, **first)
-    assert "every " in task.converge(RULE, **named(first or {}) | change, allow_replace=True).warned
+    options = named(first or {}) | change | {"allow_replace": True}
+    assert "every " in task.refused(RULE, **options)
+    result = task.converge(RULE, **options, allow_widening=True)
+    assert (result["source_ip_ranges"], result["metadata_filters"]) == ([], [])
+
+
+def test_another_scheme_drops_the_sources_only_when_told_to(task):
+    task(RULE, **POOL, source_ip_ranges=["192.0.2.0/24"])
+    assert "Set source_ip_ranges: []" in task.refused(RULE, **INTERNAL, allow_replace=True)
+    assert task.converge(RULE, **INTERNAL, source_ip_ranges=[], allow_replace=True)["source_ip_ranges"] == []
 
 
 @pytest.mark.parametrize(
@@ -405,8 +413,10 @@ def test_a_rule_is_not_opened_to_everyone_in_silence(task, first, change):
     ],
 )
 def test_a_value_that_came_out_blank_opens_nothing(task, options):
-    task(RULE, **POOL, source_ip_ranges=["192.0.2.0/24"])
-    assert next(iter(options)) in task.refused(RULE, name="web", **options, allow_replace=True)
+    [name] = options
+    first = MESH | {name: FILTERS} if name == "metadata_filters" else POOL | {"source_ip_ranges": ["192.0.2.0/24"]}
+    task(RULE, **first)
+    assert name in task.refused(RULE, **named(first), **options, allow_replace=True)
 
 
 def test_the_result_also_has_the_apis_spelling(task, sandbox):

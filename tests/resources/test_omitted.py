@@ -46,7 +46,7 @@ def test_a_queue_that_was_opened_and_decrypted_by_hand(task, sandbox):
         ),
         ("gce_router_nat", NAT, {"enable_dynamic_port_allocation": True, "max_ports_per_vm": 1024}, {}),
         ("gce_router_nat", NAT, {"min_ports_per_vm": 128}, {"enable_dynamic_port_allocation": True}),
-        ("gce_router_nat", NAT, {"nat_ips": ["nat-a"], "subnetworks": ["apps"]}, {}),
+        ("gce_router_nat", NAT, {"subnetworks": ["apps"]}, {"allow_widening": True}),
         ("gce_router_nat", NAT, {"nat_ips": ["nat-a"], "udp_idle_timeout_sec": 9}, {"nat_ips": ["nat-a"]}),
         ("gce_router_nat", NAT, {"tcp_time_wait_timeout_sec": 9}, {}),
         (

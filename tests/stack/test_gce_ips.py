@@ -60,8 +60,10 @@ def test_a_dry_run_knows_that_an_earlier_task_released_the_ip(task, release, tak
 def test_a_reserved_ip_outlasts_its_rule(task):
     task("stack", resources={"a": rule("a", "web-ip")})
     twin = address("twin", address=RESERVED, depends_on=["a"])
-    assert "in use by the address web-ip" in task.refused("stack", resources={"a": gone(rule("a", "")), "b": twin})
-    reviewed_and_applied(task, resources={"a": gone(rule("a", "")), "b": rule("b", RESERVED)})
+    assert "in use by the address web-ip" in task.refused(
+        "stack", resources={"a": gone(rule("a", "web-ip")), "b": twin}
+    )
+    reviewed_and_applied(task, resources={"a": gone(rule("a", "web-ip")), "b": rule("b", RESERVED)})
 
 
 def test_an_internal_ip_is_handed_over(task, sandbox):

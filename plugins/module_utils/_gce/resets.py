@@ -10,9 +10,11 @@ from .._engine.values import Params, State, as_json
 
 def sparing(resource: Resource[Any, Any], resets: Params, state: State, *names: str) -> Params:
     """The resets without these fields. `omitted: report` still reports them."""
-    spared = {name: resets[name] for name in names if name in resets and resets[name] != state[name]}
-    if spared:
-        values = " and ".join(f"{name}: {as_json(value)}" for name, value in spared.items())
-        resource.activity.warn(f"omitted: reset never sets {values}. If you mean that, add it to the task.")
+    spared = [name for name in names if name in resets and resets[name] != state[name]]
+    for name in spared:
+        resource.activity.warn(
+            f"{name} is not reset, since what it has now may be lost for good. To reset it, set it to "
+            f"{as_json(resets[name])}."
+        )
     is_applied = resource.params["omitted"] == "reset"
     return {name: value for name, value in resets.items() if not (is_applied and name in spared)}

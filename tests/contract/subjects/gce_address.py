@@ -45,7 +45,7 @@ SUBJECT = subject.Subject(
         "network_tier": "PREMIUM",
         "ip_version": "ipv4",
         "subnetwork": {"selfLink": f"https://compute.googleapis.com/compute/beta/{HERE}/subnetworks/apps"},
-        "labels": {"tier": 1, "team": "shop"},
+        "labels": {"tier": "1", "team": "shop"},
     },
     update={"labels": {"team": "web"}},
     stored_after_update=STORED | {"labels": {"team": "web"}},
@@ -72,7 +72,7 @@ SUBJECT = subject.Subject(
             {},
             optional={
                 "description": st.sampled_from(["", "one"]),
-                "labels": st.dictionaries(st.sampled_from(["a", "b", "c"]), st.sampled_from(["", "x", 1])),
+                "labels": st.dictionaries(st.sampled_from(["a", "b", "c"]), st.sampled_from(["", "x", "1"])),
                 "purge_labels": st.booleans(),
                 "allow_replace": st.booleans(),
             },

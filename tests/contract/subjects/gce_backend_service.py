@@ -75,6 +75,7 @@ SUBJECT = subject.Subject(
         locality_lb_policy=one_of("", "MAGLEV"),
         security_policy=one_of("", "shield"),
         log_config=one_of({}, {"sample_rate": 0.1}),
+        allow_widening=one_of(True, False),
         allow_replace=one_of(True, True, False),
     ),
 )

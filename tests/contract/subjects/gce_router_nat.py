@@ -52,6 +52,7 @@ SUBJECT = subject.Subject(
     stored_after_replace=STORED | {"endpointTypes": ["ENDPOINT_TYPE_SWG"]},
     dangling={"nat_ips": ["gone"]},
     unknown={"create": NEW, "replace": NEW, "update": ["auto_network_tier"]},
+    never_reset=frozenset({"nat_ips"}),
     info={},
     read=read,
     tamper=tamper,

@@ -50,6 +50,7 @@ SUBJECT = subject.Subject(
     fixed={"network": "default"},
     dangling={"network": "gone"},
     unknown={"create": ["id", "creation_timestamp", *PREFIXES], "update": PREFIXES},
+    never_reset=frozenset({"secondary_ip_ranges"}),
     info={"name": "cluster"},
     read=lambda sandbox: settings_of_all(sandbox, "subnetworks", *SEEDED),
     tamper=lambda sandbox: patch(sandbox, "subnetworks/cluster", secondaryIpRanges=[]),

@@ -43,6 +43,8 @@ RESTRICTED: dict[str, tuple[str, tuple[str | None, ...]]] = {
 }
 # Of these, Google's reference says only that other rules do not use them.
 MERELY_UNUSED = ("service_label", "metadata_filters")
+# These restrict the clients, so only the task can clear them.
+NARROWING = ("source_ip_ranges", "metadata_filters")
 CLEARED = {field.name: field.initial for field in FIELDS}
 
 
@@ -58,9 +60,7 @@ def displaced(actual: State, desired: Params) -> Params:
         return after[field] != actual[field] and not is_unknown(after[field])
 
     if changes(SCHEME):
-        gone |= {field for field in RESTRICTED if not takes(after, field)}
-        if is_external(after):  # To drop it would open the rule to the internet.
-            gone.discard("source_ip_ranges")
+        gone |= {field for field in RESTRICTED if not takes(after, field) and field not in NARROWING}
         if is_external(after) != is_external(actual):
             gone |= {"ip_address", "network", "subnetwork", "service_directory_registrations"}
         if not is_external(after) and actual["network_tier"] != "PREMIUM":
@@ -107,7 +107,8 @@ def setting_objections(rule: State, before: State) -> Objections:
         if rule[field] and not is_unknown(rule[field]) and not takes(rule, field):
             kinds = " or ".join(scheme or "Private Service Connect" for scheme in schemes)
             objection = Doubt if field in MERELY_UNUSED else BrokenRule
-            yield objection(f"{field} is only for {f'{level} {kinds}'.strip()} rules")
+            advice = f"Set {field}: []." if field in NARROWING else ""
+            yield objection(f"{field} is only for {f'{level} {kinds}'.strip()} rules", advice=advice)
     yield from _endpoint_objections(rule) if is_endpoint(rule) else _balancer_objections(rule)
 
 
