@@ -7,6 +7,7 @@ import pytest
 from converge_sandbox.scaleway import LB_ID, WEB_BACKEND_ID
 from tests.export.reading import imports_in, ref, resources_in
 from tests.resources.scw_scenes import addresses, lbs
+from tests.resources.scw_support import GATE, WWW
 from tests.stack.stacks import entry, reviewed_and_applied
 from tests.stack.test_scaleway_layer import layer, tls
 from tests.support.certificates import RENEWED_CHAIN
@@ -58,6 +59,20 @@ def test_a_reserved_address_stays_outside_and_servers_keep_their_order(sandbox, 
 def test_a_check_that_the_provider_lacks_is_refused(refusal):
     backend = entry("scw_lb_backend", lb="demo", name="tcp", health_check={"redis_config": {}})
     assert "no place for health_check.redis_config" in refusal({"it": backend})
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+def test_an_inverted_filter_is_exported_as_the_two_rules_that_are_sent(sandbox, export, is_live):
+    api = Api(sandbox)
+    if is_live:
+        api.ok("POST", api.frontend() + "/acls", GATE | {"index": 1})
+    frontend = entry("scw_lb_frontend", **WWW, **{} if is_live else {"acls": [GATE]})
+    rules = resources_in(export({"it": frontend}))["scaleway_lb_frontend.it"]["acl"]
+    everyone = {"ip_subnet": ["0.0.0.0/0", "::/0"]}
+    assert [(rule["action"][0]["type"], rule["match"][0]) for rule in rules] == [
+        ("allow", everyone | {"http_filter": "path_begin", "http_filter_value": ["/open"]}),
+        ("deny", everyone),
+    ]
 
 
 def test_kops_cluster(task, sandbox, export):

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import contextmanager
+from ipaddress import ip_address, ip_network
 
 from werkzeug import Request
 from werkzeug.serving import make_server
@@ -27,6 +28,11 @@ ADMIN = {
     "name": "admin",
     "action": {"type": "deny"},
     "match": {"http_filter": "path_begin", "http_filter_value": ["/admin"]},
+}
+GATE = {
+    "name": "gate",
+    "action": {"type": "deny"},
+    "match": {"http_filter": "path_begin", "http_filter_value": ["/open"], "invert": True},
 }
 TO_HTTPS = {"name": "tls", "action": {"type": "redirect", "redirect": {"type": "scheme", "target": "https"}}}
 
@@ -108,3 +114,16 @@ def endpoint(reply, **server_options):
         yield f"{'https' if server.ssl_context else 'http'}://127.0.0.1:{server.port}", seen
     finally:
         server.shutdown()
+
+
+def admits(acls, client, path, neither=True):
+    """Whether stored ACLs let a request through. An inverted rule acts if it fits `neither` filter, or not both."""
+    for acl in sorted(acls, key=lambda acl: acl.get("index", 0)):
+        match, fits = acl["match"] or {"ip_subnet": [], "http_filter_value": [], "invert": False}, []
+        if match["ip_subnet"]:
+            fits.append(any(ip_address(client) in ip_network(block) for block in match["ip_subnet"]))
+        if match["http_filter_value"]:
+            fits.append(path.startswith(tuple(match["http_filter_value"])))
+        if (not (any(fits) if neither else all(fits))) if match["invert"] else all(fits):
+            return acl["action"]["type"] == "allow"
+    return True

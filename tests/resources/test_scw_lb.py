@@ -170,6 +170,14 @@ def test_another_address_means_detaching_first(task, sandbox):
     assert lbs(sandbox)[0]["networks"] == {NETWORK: [OTHER_ADDRESS]}
 
 
+@pytest.mark.parametrize("status", ["pending", "error"])
+def test_an_attachment_that_is_not_ready_can_be_pasted_back(task, sandbox, api, status):
+    set_quirks(sandbox, {"attachments_fail": True, "transient_polls": 9 if status == "pending" else 0})
+    api.ok("POST", f"{LB}/attach-private-network", {"private_network_id": NETWORK})
+    [network] = task(INFO, name="demo")["lbs"][0]["private_networks"]
+    assert (network["status"], task(MODULE, name="demo", private_networks=[network])["changed"]) == (status, False)
+
+
 def test_an_attachment_that_fails_is_reported_and_made_anew(task, sandbox):
     set_quirks(sandbox, {"attachments_fail": True})
     assert f"{NETWORK} ended in the status error" in task.attempt(MODULE, **EDGE, private_networks=[NETWORK])["msg"]

@@ -104,10 +104,19 @@ def test_the_settings_of_one_kind_of_check_merge_too(task, sandbox):
     assert stored(sandbox)["health_check"]["http_config"].items() >= {"uri": "/up", "code": 204}.items()
 
 
-def test_the_check_does_not_follow_the_port_and_the_task_says_so(task, sandbox):
-    task(MODULE, **API)
-    assert "stays on port 8080" in task.converge(MODULE, **NAMED, forward_port=9090).warned
-    assert stored(sandbox)["health_check"]["port"] == 8080
+@pytest.mark.parametrize(("first", "then", "port"), [({}, {}, 9090), ({"port": 9}, {}, 9), ({}, {"port": 8080}, 8080)])
+def test_a_check_on_the_old_port_follows_it_unless_the_task_says_otherwise(task, sandbox, first, then, port):
+    task(MODULE, **API, health_check=first)
+    changes = task.converge(MODULE, **NAMED, forward_port=9090, health_check=then).changes
+    assert (stored(sandbox)["health_check"]["port"], "health_check" in changes) == (port, port == 9090)
+
+
+def test_a_change_to_a_check_writes_nothing_else(task, sandbox):
+    api, path = Api(sandbox), f"/backends/{WEB_BACKEND_ID}"
+    before = api.ok("PUT", f"{path}/healthcheck", {"port": 80, "http_config": {"uri": ""}})
+    task.converge(MODULE, **WEB, health_check={"check_delay": "9s"})
+    assert api.ok("GET", path)["health_check"] == before | {"check_delay": 9000}
+    assert task.converge(MODULE, **WEB, health_check={"http_config": {"code": 200}}).writes == ["UpdateHealthCheck"]
 
 
 def test_a_check_never_uses_a_proxy_protocol_that_the_backend_lacks(task):

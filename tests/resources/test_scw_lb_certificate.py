@@ -190,6 +190,28 @@ def test_an_expired_chain_is_uploaded_with_a_warning(task):
     assert "expired on 2021-01-01" in task.converge(MODULE, **expired).warned
 
 
+OUT_OF_DATE = [({"until": 2021}, "expired on 2021-01-01"), ({"since": 2085}, "is not valid before 2085-01-01")]
+
+
+@pytest.mark.parametrize("live", [custom(), issued()], ids=["custom", "letsencrypt"])
+@pytest.mark.parametrize(("dates", "words"), OUT_OF_DATE)
+def test_a_chain_that_is_not_valid_now_never_replaces_one_that_is(task, api, live, dates, words):
+    serve(task, api, live)
+    worse = custom(key_pem() + certificate_pem("shop.example.com", **dates))
+    assert f"{words}" in task.refused(MODULE, **worse, allow_replace=True)
+    task(MODULE, **worse | {"name": "worse"})
+    message = task.refused("scw_lb_frontend", lb="demo", name="www", certificate_ids=["worse"])
+    assert (words in message, "would take the place of shop, which is valid" in message) == (True, True)
+
+
+def test_an_interrupted_renewal_is_not_reverted_to_the_expired_chain(task, sandbox, api):
+    expired = custom(key_pem() + certificate_pem("shop.example.com", until=2021))
+    serve(task, api, expired)
+    sandbox.traffic.inject("denied", "DeleteCertificate")
+    assert task.attempt(MODULE, **custom(), allow_replace=True)["failed"]
+    assert "would replace one that is valid" in task.refused(MODULE, **expired, allow_replace=True)
+
+
 def test_a_review_is_of_one_chain_and_not_of_its_names_and_dates(task):
     twin = key_pem(OTHER_KEY) + certificate_pem("shop.example.com", "www.example.com", key=OTHER_KEY)
     ids = {task("stack", check=True, resources={"tls": {MODULE: custom(chain)}})["plan_id"] for chain in (CHAIN, twin)}

@@ -7,7 +7,19 @@ from ansible_collections.converge.cloud.plugins.module_utils._scaleway.kinds.lb_
     fields as frontend_fields,
 )
 from converge_sandbox.scaleway import TCP_BACKEND_ID
-from tests.resources.scw_support import ADMIN, DENY, MODULE, NAMED, OFFICE, TO_HTTPS, WWW, read, set_quirks, stored
+from tests.resources.scw_support import (
+    ADMIN,
+    DENY,
+    GATE,
+    MODULE,
+    NAMED,
+    OFFICE,
+    TO_HTTPS,
+    WWW,
+    admits,
+    set_quirks,
+    stored,
+)
 from tests.support.recordings import recording
 from tests.support.scaleway_client import Api
 
@@ -18,7 +30,7 @@ EVERY_KIND = [
     OFFICE,
     ADMIN,
     TO_HTTPS,
-    DENY | {"name": "v6", "match": {"ip_subnet": ["2001:DB8:0::1/128", "10.0.0.9/8"], "invert": True}},
+    DENY | {"name": "v6", "match": {"ip_subnet": ["2001:DB8:0::1/128", "10.0.0.0/8"], "invert": True}},
     DENY | {"name": "host", "description": " as typed ", "match": BY_HOST},
     DENY | {"name": "edge", "match": {"ips_edge_services": True}},
     DENY | {"name": "ipv4", "match": {"ip_subnet": ["0.0.0.0/0"]}},
@@ -112,34 +124,73 @@ def test_http_filters_and_a_tcp_backend_never_meet(task, sandbox, blocked):
     assert "http_filter: admin" in task.refused(MODULE, **WWW | {"backend": "tcp"}, acls=[OFFICE, ADMIN])
     task(MODULE, **WWW, acls=[ADMIN])
     assert "http_filter: admin" in task.refused(MODULE, **NAMED, backend="tcp")
-    assert task.converge(MODULE, **NAMED, backend="tcp", acls=[OFFICE]).writes == ["SetAcls", "UpdateFrontend"]
+    assert task.converge(MODULE, **NAMED, backend="tcp", acls=[OFFICE]).writes[0] == "SetAcls"
     assert stored(sandbox)["backend_id"] == TCP_BACKEND_ID
     assert "http_filter: admin" in task.refused(MODULE, **NAMED, acls=[ADMIN])
-    assert task.converge(MODULE, **NAMED, backend="web", acls=[ADMIN]).writes == ["UpdateFrontend", "SetAcls"]
+    assert task.converge(MODULE, **NAMED, backend="web", acls=[ADMIN]).writes[-2:] == ["UpdateFrontend", "SetAcls"]
+    assert "www has acls with an http_filter, which needs an HTTP backend: admin" in task.refused(
+        "scw_lb_backend", lb="demo", name="web", forward_protocol="tcp"
+    )
 
 
-def test_a_new_frontends_rules_are_the_very_next_request(task):
-    calls = task(MODULE, **WWW, acls=[DENY]).calls
-    assert calls[calls.index("CreateFrontend") + 1] == "SetAcls"
+def test_a_new_frontend_that_keeps_nothing_out_needs_no_placeholder(task):
+    assert task(MODULE, **WWW, acls=[OFFICE]).writes == ["CreateFrontend", "SetAcls"]
 
 
+def admitted_paths(sandbox):
+    """The same for every client, and under both readings of an inverted rule."""
+    rules, paths = stored(sandbox)["acls"], ["/", "/open", "/open/admin"]
+    [admitted] = {
+        tuple(path for path in paths if admits(rules, client, path, neither))
+        for client in ("192.0.2.7", "2001:db8::1")
+        for neither in (True, False)
+    }
+    return list(admitted)
+
+
+INNER = ADMIN | {"match": ADMIN["match"] | {"http_filter_value": ["/open/admin"]}}
+
+
+@pytest.mark.parametrize("null_subnets", ["everyone", "empty"])
 @pytest.mark.parametrize(
-    ("rules", "denied", "left", "words"),
+    ("rules", "paths"),
     [
-        ([OFFICE, DENY], ["SetAcls"], 0, "deleted again, so that it does not stay open"),
-        ([OFFICE, DENY], ["SetAcls", "DeleteFrontend"], 1, "Port 443 may be open to everyone"),
-        ([TO_HTTPS], ["SetAcls"], 1, "exists without its acls"),
+        ([GATE], ["/open", "/open/admin"]),
+        ([GATE | {"action": TO_HTTPS["action"]}], ["/open", "/open/admin"]),
+        ([GATE | {"match": GATE["match"] | {"ip_subnet": ["0.0.0.0/0"]}}], ["/open", "/open/admin"]),
+        ([GATE, OFFICE], ["/open", "/open/admin"]),
+        ([INNER, GATE], ["/open"]),
+        ([GATE, INNER, OFFICE], ["/open"]),
     ],
 )
-def test_a_new_frontend_does_not_stay_open_unnoticed(task, sandbox, rules, denied, left, words):
-    for operation in denied:
-        sandbox.traffic.inject("denied", operation)
-    result = task.attempt(MODULE, **WWW, acls=rules)
-    assert (result["failed"], result["changed"], len(read(sandbox))) == (True, True, left)
-    assert words in result["msg"]
-    assert "Already done: CreateFrontend" in result["msg"]
-    task.converge(MODULE, **WWW, acls=rules)
-    assert len(stored(sandbox)["acls"]) == len(rules)
+def test_an_inverted_filter_keeps_the_rest_out_and_reads_back_as_one_rule(task, sandbox, rules, paths, null_subnets):
+    sandbox.scaleway.quirks.null_subnets = null_subnets
+    result = task.converge(MODULE, **WWW, acls=rules)
+    assert admitted_paths(sandbox) == paths
+    assert sorted(rule["name"] for rule in result["acls"]) == sorted(rule["name"] for rule in rules)
+    for pasted in (result["acls"], Api(sandbox).ok("GET", f"/frontends/{result['id']}/acls")["acls"]):
+        assert task(MODULE, **NAMED, acls=pasted).writes == []
+
+
+@pytest.mark.parametrize("subnets", [BOTH_FAMILIES, ["0.0.0.0/0"], []])
+def test_a_filter_that_is_stored_inverted_is_mended(task, sandbox, subnets):
+    api, sandbox.scaleway.quirks.null_subnets = Api(sandbox), "empty"
+    api.ok("POST", api.frontend() + "/acls", GATE | {"index": 1, "match": GATE["match"] | {"ip_subnet": subnets}})
+    before, after = task.converge(MODULE, **NAMED, acls=[GATE]).changes["acls"]
+    assert (before != after, after, admitted_paths(sandbox)) == (True, [GATE], ["/open", "/open/admin"])
+
+
+@pytest.mark.parametrize("later", [[TO_HTTPS], [OFFICE, DENY], [GATE | {"name": "second"}]])
+def test_an_inverted_filter_that_would_cut_off_later_rules_is_refused(task, later):
+    words = f"gate, which inverts an http_filter, ahead of {later[-1]['name']}"
+    assert words in task.refused(MODULE, **WWW, acls=[GATE, *later])
+
+
+def test_a_denial_that_is_added_behind_the_pair_is_not_shown_as_working(task, sandbox):
+    Api(sandbox).ok("POST", f"/frontends/{task(MODULE, **WWW, acls=[GATE])['id']}/acls", INNER | {"index": 9})
+    assert [rule["name"] for rule in task(MODULE, **NAMED)["acls"]] == ["gate-converge-except", "gate", "admin"]
+    task.converge(MODULE, **NAMED, acls=[GATE, INNER])
+    assert admitted_paths(sandbox) == ["/open"]
 
 
 @pytest.mark.parametrize("atomic", [True, False])
@@ -231,10 +282,9 @@ def test_a_pasted_rule_with_an_emptied_list_warns_when_it_is_written(task, match
 
 
 @pytest.mark.parametrize(("typed", "block"), [("192.0.2.7/3", "192.0.0.0/3"), ("2001:db8::1/12", "2000::/12")])
-def test_an_address_with_host_bits_warns_of_its_block(task, sandbox, typed, block):
-    result = task.converge(MODULE, **WWW, acls=[OFFICE | {"match": {"ip_subnet": [typed]}}])
-    assert f"{typed}, which means the whole block {block}" in result.warned
-    assert stored(sandbox)["acls"][0]["match"]["ip_subnet"] == [block]
+def test_an_address_with_host_bits_is_refused(task, typed, block):
+    message = task.refused(MODULE, **WWW, acls=[OFFICE | {"match": {"ip_subnet": [typed]}}])
+    assert f"{typed.partition('/')[0]} for that one address, or {block} for the whole block" in message
 
 
 def test_allowing_everyone_ahead_of_a_denial_warns(task):

@@ -3,6 +3,7 @@
 import pytest
 
 from converge_sandbox.scaleway import LB_ID, WEB_NEXT_BACKEND_ID
+from tests.resources.scw_scenes import backends
 from tests.resources.scw_support import DENY, MODULE, NAMED, WWW, read, set_quirks, stored, tamper
 from tests.support.scaleway_client import LB, Api
 
@@ -133,16 +134,22 @@ def test_after_a_lost_reply_one_read_comes_before_the_rules(task, sandbox):
     assert calls[calls.index("CreateFrontend") :][:3] == ["CreateFrontend", "ListFrontends", "SetAcls"]
 
 
-@pytest.mark.parametrize("stale_reads", [0, 1])
-def test_after_a_lost_reply_a_frontend_whose_rules_fail_is_withdrawn(task, sandbox, stale_reads):
+def test_after_a_lost_reply_a_frontend_whose_rules_fail_is_withdrawn(task, sandbox):
     sandbox.traffic.inject("drop_reply", "CreateFrontend")
     sandbox.traffic.inject("denied", "SetAcls", times=None)
-    if stale_reads:
-        reads_before = task(MODULE, check=True, **WWW, acls=[DENY]).calls.count("ListFrontends")
-        sandbox.traffic.inject("stale", "ListFrontends", skip=reads_before)
     result = task.attempt(MODULE, **WWW, acls=[DENY])
-    assert (result["failed"], read(sandbox)) == (True, [])
+    assert (result["failed"], read(sandbox), backends(sandbox)) == (True, [], [])
     assert "deleted again" in result["msg"]
+
+
+def test_a_new_frontend_that_the_first_look_misses_stays_closed_if_its_rules_fail(task, sandbox):
+    reads_before = task(MODULE, check=True, **WWW, acls=[DENY]).calls.count("ListFrontends")
+    sandbox.traffic.inject("drop_reply", "CreateFrontend")
+    sandbox.traffic.inject("denied", "SetAcls", times=None)
+    sandbox.traffic.inject("stale", "ListFrontends", skip=reads_before)
+    assert task.attempt(MODULE, **WWW, acls=[DENY])["failed"]
+    [frontend] = Api(sandbox).ok("GET", f"{LB}/frontends")["frontends"]
+    assert (frontend["backend"]["name"], frontend["backend"]["pool"]) == ("www-converge-closed", [])
 
 
 def test_after_a_lost_request_a_rivals_frontend_is_not_withdrawn(task, sandbox):

@@ -27,8 +27,8 @@ def _issued(key, subject, alternatives, start, end):
     return builder.sign(AUTHORITY_KEY, hashes.SHA256()).public_bytes(Encoding.PEM).decode()
 
 
-def certificate_pem(*names, subject="Shop", key=KEY, until=2090):
-    start, end = datetime(2020, 1, 1, tzinfo=UTC), datetime(until, 1, 1, tzinfo=UTC)
+def certificate_pem(*names, subject="Shop", key=KEY, since=2020, until=2090):
+    start, end = datetime(since, 1, 1, tzinfo=UTC), datetime(until, 1, 1, tzinfo=UTC)
     return _issued(key, x509.Name.from_rfc4514_string(f"CN={subject}"), list(map(x509.DNSName, names)), start, end)
 
 

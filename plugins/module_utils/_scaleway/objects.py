@@ -55,6 +55,21 @@ def is_past(moment: str) -> bool:
     return datetime.fromisoformat(moment) < datetime.now().astimezone()
 
 
+def dates_trouble(certificate: State) -> str | None:
+    """Why its dates rule it out at present, in words that follow its name."""
+    start, end = certificate["not_valid_before"], certificate["not_valid_after"]
+    if end and not is_unknown(end) and is_past(end):
+        return f"expired on {end[:10]}"
+    # One from Let's Encrypt is valid once it is issued, whatever this machine's clock says.
+    if start and not is_unknown(start) and not is_past(start) and certificate.get("type") != "letsencrypt":
+        return f"is not valid before {start}"
+    return None
+
+
+def is_valid(certificate: State) -> bool:
+    return certificate["status"] == "ready" and not dates_trouble(certificate)
+
+
 def require_in_service(lb_name: str, status: str, *, is_instance: bool = False) -> None:
     if status in OUT_OF_SERVICE:
         raise Refused(
@@ -67,9 +82,8 @@ def certificate_trouble(certificate: State, title: str) -> str | None:
     """Scaleway attaches such a certificate, and serves even one that has expired."""
     if certificate["status"] == "error":
         return f"{title} has the status error: {certificate.get('status_details') or 'Scaleway gives no reason'}."
-    end = certificate["not_valid_after"]
-    if certificate["status"] == "ready" and end and not is_unknown(end) and is_past(end):
-        return f"{title} expired on {end[:10]}."
+    if certificate["status"] == "ready" and (trouble := dates_trouble(certificate)):
+        return f"{title} {trouble}."
     return None
 
 
@@ -107,8 +121,10 @@ def _backend(backend: Json) -> State:
 
 def _certificate(certificate: Json) -> State:
     return _part(certificate) | {
+        "type": "custom" if certificate["type"] == "custom" else "letsencrypt",
         "status": certificate["status"],
         "status_details": certificate.get("status_details"),
+        "not_valid_before": timestamp(certificate["not_valid_before"]),
         "not_valid_after": timestamp(certificate["not_valid_after"]),
         "_ids": [one["id"] for one in (certificate, *certificate.get("successors", ()))],
         "_is_rotating": bool(certificate.get("successors") or certificate.get("needs_renaming")),

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..._engine.errors import Refused
 from ..._engine.values import State, listed
-from ..._scaleway.kinds.lb_frontend.acls import EVERYONE, NO_FILTER, UNCONDITIONAL, Rule
 from ..._scaleway.kinds.lb_frontend.adapter import LbFrontend
+from ..._scaleway.kinds.lb_frontend.inverted_rules import as_pairs, ready_for_pairs
+from ..._scaleway.kinds.lb_frontend.rules import EVERYONE, NO_FILTER, UNCONDITIONAL, Rule
 from ..hcl import Blocks, Body
 from ..terraform import TerraformResource
 from .scw import ExportedScaleway, duration
@@ -27,10 +28,18 @@ class ExportedFrontend(ExportedScaleway[LbFrontend]):
             )
         respelled = {
             "timeout_client": duration(values["timeout_client"]) if values.get("timeout_client") else None,
-            "acls": Blocks(map(_acl, values.get("acls", []))),
+            "acls": Blocks(map(_acl, _as_stored(values.get("acls", [])))),
         }
         values = {name: respelled.get(name, value) for name, value in self.with_references(values).items()}
         yield self.own_resource(self.renamed(values, self.in_terraform))
+
+
+def _as_stored(rules: list[Rule]) -> list[Rule]:
+    """Also for the live rules of a frontend whose entry has none."""
+    try:
+        return as_pairs(ready_for_pairs(rules))
+    except ValueError as error:
+        raise Refused(f"acls {error}") from None
 
 
 def _acl(rule: Rule) -> Body:

@@ -22,7 +22,7 @@ from ...listing import ScalewayListing
 from ...objects import BACKENDS, BEING_DELETED, CERTIFICATES, FRONTENDS, LBS, MARKS, owner_of
 from ...reads import Reader
 from . import addresses, networks
-from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, SETTINGS
+from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, SETTINGS, is_weaker_tls
 
 
 class Lbs(Reader):
@@ -145,12 +145,17 @@ class LoadBalancer(Lbs, ScalewayKind):
 
     def send_changes(self, plan: Plan) -> None:
         before, after, lb_id = plan.before, plan.after, plan.before["id"]
-        if plan.changed(*SETTINGS):
-            self.write("UpdateLb", lb_id=lb_id, **{name: after[name] for name in SETTINGS})
+        settings = partial(self.write, "UpdateLb", lb_id=lb_id, **{name: after[name] for name in SETTINGS})
+        # A network that goes is never offered the weaker TLS, nor is a new network or address offered the old one.
+        settings_last = is_weaker_tls(before, after)
+        if plan.changed(*SETTINGS) and not settings_last:
+            settings()
         if plan.changed("assign_flexible_ipv6"):
             addresses.add_ipv6(self, before, after)
         if plan.changed("private_networks"):
             networks.bring_in_line(self, lb_id, before["private_networks"], after["private_networks"])
+        if settings_last:
+            settings()
         if plan.changed("type"):
             self.write("MigrateLb", lb_id=lb_id, type_=after["type"].upper(), repeatable=False)
             self._await_type(lb_id, after["type"])
@@ -202,7 +207,8 @@ class LoadBalancer(Lbs, ScalewayKind):
 
     def as_options(self, view: View, state: State) -> Params:
         """Nothing tells a public address that Scaleway allocated from one that was reserved beforehand."""
-        options = super().as_options(view, state) | {"ip_ids": None}
+        attached = [{"id": one["id"], "ipam_ids": one["ipam_ids"]} for one in state["private_networks"]]
+        options = super().as_options(view, state) | {"ip_ids": None, "private_networks": attached}
         return options | {"type": None if state["type"] == DEFAULT_TYPE else state["type"].upper()}
 
 

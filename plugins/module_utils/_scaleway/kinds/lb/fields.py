@@ -15,6 +15,7 @@ from ...references import UUID, id_only, not_empty
 
 DEFAULT_TYPE = "lb-s"
 MAX_NETWORKS = 8
+TLS_STRENGTH = {f"ssl_compatibility_level_{name}": rank for rank, name in enumerate(["old", "intermediate", "modern"])}
 REGIONAL_ID = re.compile(rf"(?:[a-z]{{2}}-[a-z]{{3}}(?:-[1-9])?/)?({UUID})", re.IGNORECASE)
 
 
@@ -28,13 +29,14 @@ def _regional_id(value: Any) -> str:
 
 def _network(given: Any) -> State:
     given = given if isinstance(given, dict) else {"id": given}
-    if "id" not in given or given.keys() - {"id", "ipam_ids"}:
+    if "id" not in given or given.keys() - {"id", "ipam_ids", "status"}:
         raise ValueError(f"must hold ids, or mappings of id and ipam_ids, not one of {', '.join(map(str, given))}")
     addresses = given.get("ipam_ids") or []
     addresses = addresses if isinstance(addresses, list) else [addresses]
     if len(addresses) > 1:
         raise ValueError("can have only one of ipam_ids for each network")
-    return {"id": _regional_id(given["id"]), "ipam_ids": list(map(_regional_id, addresses))}
+    network = {"id": _regional_id(given["id"]), "ipam_ids": list(map(_regional_id, addresses))}
+    return network | without_empty({"status": given.get("status")})
 
 
 def _networks(given: list[Any]) -> list[State]:
@@ -46,9 +48,22 @@ def _networks(given: list[Any]) -> list[State]:
 
 
 def _keep_addresses(current: list[State] | None, wanted: list[State], desired: Params) -> list[State]:
-    """A network that is given without an address keeps the one that it has."""
-    had = {network["id"]: network["ipam_ids"] for network in current} if isinstance(current, list) else {}
-    return [network | {"ipam_ids": network["ipam_ids"] or had.get(network["id"], [])} for network in wanted]
+    """A network that is given without an address keeps the one that it has.
+
+    A status comes from a pasted result, and counts only while the attachment has it.
+    """
+    had = {network["id"]: network for network in current} if isinstance(current, list) else {}
+    merged = []
+    for network in wanted:
+        live = had.get(network["id"], {})
+        one = {"id": network["id"], "ipam_ids": network["ipam_ids"] or live.get("ipam_ids", [])}
+        merged.append(live if one | {"status": network.get("status")} == live else one)
+    return merged
+
+
+def is_weaker_tls(before: State, after: State) -> bool:
+    old, new = (TLS_STRENGTH.get(state["ssl_compatibility_level"], 1) for state in (before, after))
+    return new < old
 
 
 def _when_addresses_change(before: State, after: State) -> OnChange:
@@ -133,7 +148,10 @@ OPTIONS = (
         """The private networks to be attached to; any other is detached. V([]) detaches them all.
 
         Each is an id, C(region/id), or a mapping of C(id) and C(ipam_ids), which holds the id of one reserved address.
-        Without that, Scaleway chooses the address. Another address means that the network is detached for a moment.""",
+        Without that, Scaleway chooses the address.
+
+        New networks are attached first. For another address in one network, or at the limit of eight, the old
+        attachment has to go first, and is put back if the new one fails.""",
         type="list",
         elements="raw",
         limits=(0, MAX_NETWORKS),
@@ -141,7 +159,8 @@ OPTIONS = (
         initial=[],
         merge=_keep_addresses,
         normalise=lambda networks: sorted(map(without_empty, networks), key=itemgetter("id")),
-        returns="The private networks, each with its C(id) and the C(ipam_ids) of the load balancer's address in it.",
+        returns="The private networks, each with its C(id), the C(ipam_ids) of the load balancer's address in it, and "
+        "a C(status) unless it is ready.",
         result_type="dict",
     ),
     Option(

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
 from ...._engine.counterpart import Counterpart, same_names
 from ...._engine.errors import BrokenRule
 from ...._engine.plan import Plan
-from ...._engine.values import Json, Params, State, holds_unknown, is_unknown
+from ...._engine.values import Json, Params, State, holds_unknown, is_unknown, listed
 from ...._engine.view import View
 from ...declarations import filter_options
 from ...kind import Lb
 from ...listing import ScalewayListing
-from ...objects import BACKENDS
+from ...objects import BACKENDS, FRONTENDS
 from ...part import LbPart
 from ...reads import Reader
-from . import health_check
-from .fields import NO_PROXY, OPTIONS, OUTPUTS, SETTING_NAMES, body_to_create, body_to_update, from_api
+from ..lb_frontend.rules import filters_on_http
+from . import health_check, writes
+from .fields import NO_PROXY, OPTIONS, OUTPUTS, SETTING_NAMES, body_to_create, from_api
 
 
 class Backends(Reader):
@@ -42,7 +44,8 @@ class LbBackend(Backends, LbPart):
     def desired(self, view: View, actual: State | None) -> Params:
         desired = super().desired(view, actual)
         check = desired.get("health_check", {})
-        if actual or is_unknown(check) or "forward_port" not in desired:
+        is_elsewhere = actual and _checked_port(actual) != actual["forward_port"]
+        if is_elsewhere or is_unknown(check) or "forward_port" not in desired:
             return desired
         return desired | {"health_check": {"port": desired["forward_port"]} | check}
 
@@ -63,30 +66,28 @@ class LbBackend(Backends, LbPart):
                 "health_check.check_send_proxy needs a proxy_protocol",
                 advice="Set one, or set check_send_proxy: false.",
             )
-        if plan.before and plan.changed("forward_port") and _checked_port(after) == plan.before["forward_port"]:
-            self.activity.warn(f"the health check stays on port {_checked_port(after)}; health_check.port moves it.")
+        if plan.before and plan.changed("forward_protocol") and after["forward_protocol"] == "tcp":
+            for frontend in self.parts_of(view, FRONTENDS, after["lb"]).values():
+                if self.is_used_by(after, frontend) and (names := self._filtering_rules(view, frontend)):
+                    yield BrokenRule(
+                        f"the frontend {frontend['name']} has acls with an http_filter, which needs an HTTP backend: "
+                        f"{listed(names)}",
+                        advice="First remove those rules, or give that frontend another backend.",
+                    )
         if plan.before.get("server_ips") and after["server_ips"] == []:
             self.activity.warn("it is left without servers.")
+
+    def _filtering_rules(self, view: View, frontend: State) -> list[str]:
+        """A frontend that is only listed has no acls yet, and one that is planned has."""
+        read = partial(self.read_all, "ListAcls", frontend_id=frontend["id"])
+        rules = frontend["acls"] if "acls" in frontend else view.recall(("acls", frontend["id"]), read)
+        return [rule["name"] for rule in rules if filters_on_http(rule)]
 
     def send_creation(self, plan: Plan) -> Json:
         return self.write_json("CreateBackend", "POST", f"lbs/{plan.after['lb']}/backends", body_to_create(plan))
 
     def send_changes(self, plan: Plan) -> None:
-        path, after = f"backends/{plan.before['id']}", plan.after
-        # A check gives up the PROXY protocol before the backend does, and takes it up afterwards.
-        check_first = _checks_by_proxy(plan.before) and not _checks_by_proxy(after)
-        if check_first:
-            self._send_health_check(path, plan)
-        if plan.changed(*SETTING_NAMES):
-            self.write_json("UpdateBackend", "PUT", path, body_to_update(plan))
-        if plan.changed("health_check") and not check_first:
-            self._send_health_check(path, plan)
-        if plan.changed("server_ips"):
-            self.write_json("SetBackendServers", "PUT", f"{path}/servers", {"server_ip": after["server_ips"]})
-
-    def _send_health_check(self, path: str, plan: Plan) -> None:
-        body = health_check.to_api(plan.after["health_check"], plan.before["_health_check"])
-        self.write_json("UpdateHealthCheck", "PUT", f"{path}/healthcheck", body)
+        writes.update(self, plan)
 
     def as_options(self, view: View, state: State) -> Params:
         check = dict(state["health_check"])

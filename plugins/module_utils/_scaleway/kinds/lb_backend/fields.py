@@ -168,8 +168,3 @@ def body_to_create(plan: Plan) -> Json:
     unset = ("failover_host", "host", "max_connections", "redispatch_attempt_count")
     body = {name: new[name] for name in SETTING_NAMES if new[name] or name not in unset}
     return body | {"health_check": health_check.to_api(new["health_check"], {}), "server_ip": new["server_ips"]}
-
-
-def body_to_update(plan: Plan) -> Json:
-    """Repeats every setting as it was read, since a PUT may reset what it leaves out."""
-    return dict(plan.before["_body"]) | {name: plan.after[name] for name in SETTING_NAMES if plan.changed(name)}

@@ -9,6 +9,7 @@ from ...._engine.fields import Field, Option
 from ...._engine.parse import BeyondRule
 from ...._engine.values import Json, Params, State, is_unknown
 from ...durations import milliseconds, seconds_text, tidy_seconds
+from ...objects import without_nulls
 
 SHORTEST_INTERVAL = 1000
 DEFAULTS: State = {
@@ -45,14 +46,21 @@ def from_api(check: Json) -> State:
     state = {name: default if check.get(name) is None else check[name] for name, default in DEFAULTS.items()}
     state["transient_check_delay"] = tidy_seconds(state["transient_check_delay"])
     own = {name: (check.get(kind) or {}).get(name) or default for name, default in KINDS[kind].items()}
+    if "code" in own:  # What a check without one accepts is not documented, so it is not taken for 200.
+        own["code"] = check[kind].get("code")
     return {"port": check["port"]} | state | {kind: own}
 
 
 def to_api(check: State, live: Json) -> Json:
-    """The call replaces the whole check, so the body repeats what we have no option for."""
-    kind = str(kind_of(check))
-    rest = {name: value for name, value in live.items() if name not in KINDS and value is not None}
-    return rest | check | {kind: (live.get(kind) or {}) | check[kind]}
+    """The call replaces the whole check, so the body repeats all that does not change, just as it was read."""
+    kind, had = str(kind_of(check)), from_api(live) if live else {}
+    rest = without_nulls({name: value for name, value in live.items() if name not in KINDS})
+    own = without_nulls(live.get(kind) or {}) | _changed(had.get(kind, {}), check[kind])
+    return rest | _changed(had, check) | {kind: own}
+
+
+def _changed(old: State, new: State) -> State:
+    return {name: value for name, value in new.items() if value != old.get(name)}
 
 
 def _merge(current: Any, wanted: State, desired: Params) -> Any:
@@ -108,7 +116,7 @@ HEALTH_CHECK = Field(
     options=(
         Option(
             "port",
-            "The port to check. A new backend has its O(forward_port), and the check does not follow a change to that.",
+            "The port to check. If left out, a new check gets O(forward_port), and one on that port follows it.",
             type="int",
             limits=(1, 65535),
         ),

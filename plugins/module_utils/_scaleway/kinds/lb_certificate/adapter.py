@@ -16,7 +16,7 @@ from ...._engine.view import View
 from ...declarations import filter_options
 from ...kind import Lb
 from ...listing import ScalewayListing
-from ...objects import CERTIFICATES, FRONTENDS, certificate_trouble, is_past
+from ...objects import CERTIFICATES, FRONTENDS, certificate_trouble, dates_trouble, is_valid
 from ...part import LbPart
 from ...reads import Reader
 from ...transport import sdk
@@ -99,10 +99,15 @@ class LbCertificate(Certificates, LbPart):
             raise Refused(
                 "a new certificate would have another id", advice="Give lb and name in place of certificate_id."
             )
+        if self._chain and plan.changed(*SOURCES) and (trouble := dates_trouble(self._chain.summary)):
+            if plan.before and (is_valid(plan.before) or plan.before.get("_has_valid_successor")):
+                raise Refused(
+                    f"the certificate in {CUSTOM} {trouble}, and would replace one that is valid",
+                    advice="Give a chain that is valid now. To upload this one beside it, give it another name.",
+                )
+            self.activity.warn(f"the certificate in {CUSTOM} {trouble}.")
         if not _issues(plan):
             return
-        if self._chain and is_past(end := self._chain.summary["not_valid_after"]):
-            self.activity.warn(f"the certificate in {CUSTOM} expired on {end[:10]}.")
         if lb and plan.after[LETSENCRYPT]:
             if lb["assign_flexible_ip"] is False:
                 yield BrokenRule(f"Let's Encrypt needs a public address, and the load balancer {lb['name']} has none")

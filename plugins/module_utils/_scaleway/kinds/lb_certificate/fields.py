@@ -12,7 +12,7 @@ from ...._engine.lifecycle import ALLOW_REPLACE
 from ...._engine.parse import BeyondRule
 from ...._engine.values import Json, State, is_unknown
 from ...declarations import WAIT, naming_options, outputs_of
-from ...objects import CERTIFICATES, SUCCESSOR_SUFFIX, timestamp
+from ...objects import CERTIFICATES, SUCCESSOR_SUFFIX, is_valid, timestamp
 from ...references import not_empty
 from .chain import summary_of
 
@@ -147,10 +147,9 @@ def from_api(certificate: Json) -> State:
         outline
         | source
         | {
-            "type": "custom" if kind == CUSTOM else LETSENCRYPT,
             "common_name": certificate["common_name"],
             "subject_alternative_name": certificate.get("subject_alternative_name") or [],
             "fingerprint": certificate.get("fingerprint") or "",
-            "not_valid_before": timestamp(certificate["not_valid_before"]),
+            "_has_valid_successor": any(map(is_valid, map(CERTIFICATES.outline, certificate.get("successors", ())))),
         }
     )

@@ -15,7 +15,7 @@ from ...._engine.errors import Conflict, ConvergeError, NotFound, Refused
 from ...._engine.lock import locked
 from ...._engine.values import Json
 from ...errors import Rejected
-from ...objects import FRONTENDS, SUCCESSOR_SUFFIX, frontend_body
+from ...objects import CERTIFICATES, FRONTENDS, SUCCESSOR_SUFFIX, frontend_body, is_valid
 from ...part import LbPart
 
 
@@ -65,7 +65,8 @@ class Rotation:
         keeper = next((one for one in family if one["status"] != "error" and self.is_wanted(one)), None)
         if not keeper and any(one["name"] != self.name for one in family):
             # An earlier rotation was for another certificate. It is finished first, to free the successor's name.
-            self._leave_only(next((one for one in family if one["status"] == "ready"), family[0]), family)
+            best = max(family, key=lambda one: (is_valid(CERTIFICATES.outline(one)), one["status"] == "ready"))
+            self._leave_only(best, family)
             return False
         keeper = keeper or self.create(names[1])
         self.await_issuing(keeper)

@@ -3,28 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
-from ipaddress import ip_interface
 from typing import Any
 
 from ...._engine.plan import Plan
 from ...._engine.values import is_unknown
-from .acls import HEADER_FILTER, Rule, is_for_any_address, match_of, new_in
+from .acls import new_in
+from .rules import HEADER_FILTER, Rule, is_for_any_address, match_of
 
 
 def rules_as_typed(given: Any) -> list[Rule]:
     """Parsing loses what these warnings are about: host bits, and whether a list was empty or left out."""
     return [rule for rule in given if isinstance(rule, dict)] if isinstance(given, list) else []
-
-
-def widened_blocks(typed: list[Rule]) -> Iterator[str]:
-    for rule in typed:
-        subnets = match_of(rule).get("ip_subnet")
-        for text in subnets if isinstance(subnets, list) else ():
-            with suppress(ValueError):  # A value that is not known yet.
-                address = ip_interface(str(text).strip())
-                if address.ip != address.network.network_address:
-                    yield f"the acl {rule['name']} has {address}, which means the whole block {address.network}."
 
 
 def openings(typed: list[Rule], plan: Plan) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from ipaddress import ip_network
+from ipaddress import ip_interface, ip_network
 from operator import itemgetter
 from typing import Any
 
@@ -14,23 +14,21 @@ from ...._engine.plan import Plan
 from ...._engine.values import Json, holds_unknown, is_unknown
 from ...references import not_empty
 from ...transport import sdk
-
-Rule = dict[str, Any]
+from .inverted_rules import from_pairs, needs_pair, ready_for_pairs
+from .rules import (
+    EVERY_IPV4,
+    EVERYONE,
+    HEADER_FILTER,
+    HTTP_FILTERS,
+    NO_FILTER,
+    UNCONDITIONAL,
+    Rule,
+    is_for_any_address,
+    match_of,
+    with_match,
+)
 
 MAX_RULES = 300
-NO_FILTER = "acl_http_filter_none"
-HEADER_FILTER = "http_header_match"
-HTTP_FILTERS = ("path_begin", "path_end", "regex", HEADER_FILTER)
-EVERY_IPV4 = "0.0.0.0/0"
-EVERYONE = [EVERY_IPV4, "::/0"]
-UNCONDITIONAL = {
-    "ip_subnet": [],
-    "ips_edge_services": False,
-    "http_filter": NO_FILTER,
-    "http_filter_value": [],
-    "http_filter_option": None,
-    "invert": False,
-}
 
 
 def _subnets(texts: list[str]) -> list[str]:
@@ -44,6 +42,17 @@ def _subnet(text: str) -> str:
     except ValueError:
         raise ValueError(f"must hold IP addresses or CIDR blocks, not {text!r}") from None
     return str(network.network_address if network.num_addresses == 1 else network)
+
+
+def _typed_subnets(texts: list[str]) -> list[str]:
+    subnets = _subnets(texts)
+    for text in (one for one in texts if not is_unknown(one)):
+        if (address := ip_interface(text)).ip != address.network.network_address:
+            raise ValueError(
+                f"has {text}, whose host bits are set; write {address.ip} for that one address, "
+                f"or {address.network} for the whole block"
+            )
+    return subnets
 
 
 def _redirect_code(code: int) -> int:
@@ -91,7 +100,10 @@ def _in_order(rules: list[Rule]) -> list[Rule]:
             rules = sorted(rules, key=lambda rule: rule["index"])
         elif indexes != sorted(indexes):
             raise ValueError("has indexes that go against its order; give every rule an index, or none")
-    return [rule if holds_unknown(rule) else _completed(rule) for rule in rules]
+    rules = [rule if holds_unknown(rule) else _completed(rule) for rule in rules]
+    if (folded := from_pairs(spelled := list(map(canonical, rules)))) != spelled:  # A pair that is pasted from the API.
+        rules = folded
+    return ready_for_pairs(rules)
 
 
 def _completed(rule: Rule) -> Rule:
@@ -119,7 +131,7 @@ def canonical(rule: Rule) -> Rule:
         subnets = [] if subnets == [EVERY_IPV4] else subnets
     elif match["invert"] and match["http_filter"] == NO_FILTER:
         subnets = subnets or EVERYONE
-    elif subnets == EVERYONE:
+    elif subnets == EVERYONE and not needs_pair(rule):
         subnets = []
     return _completed(rule | {"match": match | {"ip_subnet": subnets, "http_filter_value": values}})
 
@@ -145,31 +157,21 @@ def _brief(value: Any) -> Any:
 
 def with_ipv6_shown(before: list[Rule], after: list[Rule]) -> list[Rule]:
     """Spells out "any address" in the rules that were for all of IPv4, since a diff would only show a key go."""
-    ipv4_only = [rule["name"] for rule in before if match_of(rule).get("ip_subnet") == [EVERY_IPV4]]
+    ipv4_only = [
+        rule["name"] for rule in before if match_of(rule).get("ip_subnet") == [EVERY_IPV4] and not needs_pair(rule)
+    ]
     return [
-        rule | {"match": match_of(rule) | {"ip_subnet": EVERYONE}}
+        with_match(rule, ip_subnet=EVERYONE)
         if rule["name"] in ipv4_only and not is_unknown(rule.get("match")) and is_for_any_address(match_of(rule))
         else rule
         for rule in after
     ]
 
 
-def match_of(rule: Rule) -> Rule:
-    """Empty if the rule has none, or if it is not known yet."""
-    match = rule.get("match") if isinstance(rule, dict) else None
-    return match if isinstance(match, dict) else {}
-
-
-def is_for_any_address(match: Rule) -> bool:
-    return not match.get("ip_subnet") and not match.get("ips_edge_services")
-
-
-def filters_on_http(rule: Rule) -> bool:
-    return match_of(rule).get("http_filter") in HTTP_FILTERS
-
-
 def from_api(acls: Iterable[Json]) -> list[Rule]:
-    return [canonical(_completed(acl)) for acl in sorted(acls, key=itemgetter("index"))]
+    """A rule that should be a pair, and is not, keeps its addresses. So it differs from the rule in any task."""
+    stored = [canonical(_completed(acl)) for acl in sorted(acls, key=itemgetter("index"))]
+    return from_pairs([rule | {"match": explicit_match(rule)} if needs_pair(rule) else rule for rule in stored])
 
 
 def to_api(rules: Iterable[Rule]) -> list[Any]:
@@ -204,7 +206,7 @@ MATCH = (
         Left out, it means any address of either family. An empty list or null is refused.""",
         type="list",
         elements="str",
-        parse=_subnets,
+        parse=_typed_subnets,
         if_empty=Widens("match every address"),
     ),
     Option("ips_edge_services", "Whether to match the addresses of Edge Services.", type="bool"),
@@ -217,7 +219,14 @@ MATCH = (
         if_empty=Widens("match every request"),
     ),
     Option("http_filter_option", f"The header's name, for V({HEADER_FILTER})."),
-    Option("invert", "Whether the rule applies to what does not match.", type="bool"),
+    Option(
+        "invert",
+        """Whether the rule applies to what does not match: with both addresses and a filter, to what matches neither.
+
+        A rule that denies or redirects, and inverts a filter alone, is stored as two. Only rules that allow, or that
+        have the same action, may follow it.""",
+        type="bool",
+    ),
 )
 ACLS = Field(
     "acls",

@@ -11,23 +11,22 @@ from typing import Any, ClassVar
 from ...._engine.activity import Activity
 from ...._engine.compare import as_set
 from ...._engine.counterpart import Counterpart, same_names
-from ...._engine.errors import BrokenRule, CloudError, Conflict, Denied, NotFound, Refused
+from ...._engine.errors import BrokenRule, Conflict, Denied, NotFound, Refused
 from ...._engine.footprint import Footprint, Hold, Key, Share
-from ...._engine.plan import Change, Plan, plan
+from ...._engine.plan import Action, Change, Plan, plan
 from ...._engine.threads import side_by_side
-from ...._engine.values import UNKNOWN, Json, Params, State, as_json, has_source, holds_unknown, is_unknown
+from ...._engine.values import UNKNOWN, Params, State, as_json, has_source, holds_unknown, is_unknown
 from ...._engine.view import View
 from ...declarations import filter_options
-from ...errors import Rejected
 from ...kind import Lb
 from ...listing import ScalewayListing
-from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, certificate_trouble
+from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, certificate_trouble, is_valid
 from ...part import LbPart, by_label
-from . import acls
-from .acl_warnings import openings, rules_as_typed, widened_blocks
-from .acl_writes import created_in_doubt, is_creation_in_doubt, replace_rules, set_first_rules
+from . import acls, creation, writes
+from .acl_warnings import openings, rules_as_typed
 from .checks import broken_rules
-from .fields import OPTIONS, OUTPUTS, SETTINGS, to_api
+from .fields import OPTIONS, OUTPUTS
+from .inverted_rules import as_pairs
 from .neighbours import Neighbours
 from .reads import Frontends
 
@@ -52,8 +51,6 @@ class LbFrontend(Frontends, LbPart):
     def __init__(self, params: Params, activity: Activity) -> None:
         super().__init__(params, activity)
         self._typed_rules = [] if self.absent else rules_as_typed(params.get("acls"))
-        for warning in widened_blocks(self._typed_rules):
-            activity.warn(warning)
         if not self.findable and not self.absent:  # Such a frontend is planned as new, and never prepared.
             activity.report_broken(self._broken_rules(plan(self.fields(), None, self.params), is_tcp=False))
 
@@ -99,11 +96,35 @@ class LbFrontend(Frontends, LbPart):
         return super().shown(view, plan, change)
 
     def objections(self, view: View, plan: Plan, lb: Lb) -> Iterable[BrokenRule]:
+        if plan.action is Action.UPDATE:
+            self._refuse_opening_without_rules(plan)
+            self._refuse_worse_certificates(view, plan)
         is_tcp = (plan.after | self.predicted(view, plan, lb))["_backend_protocol"] == "tcp"
         yield from self._broken_rules(plan, is_tcp=is_tcp)
         lacks_http3_needs = is_tcp or not plan.after["certificate_ids"]
         if plan.changed("enable_http3") and plan.after["enable_http3"] is True and lacks_http3_needs:
             self.activity.warn("HTTP/3 works only with a certificate and an HTTP backend.")
+
+    def _refuse_opening_without_rules(self, plan: Plan) -> None:
+        if creation.is_closed(plan.before) and plan.changed("backend") and "acls" not in self.params:
+            raise Refused(
+                "its creation was interrupted, and it may not have its acls yet",
+                advice="Give acls too, or run the task that creates it again.",
+            )
+
+    def _refuse_worse_certificates(self, view: View, plan: Plan) -> None:
+        old, new = plan.before["certificate_ids"], plan.after["certificate_ids"]
+        if not plan.changed("certificate_ids") or is_unknown(old) or is_unknown(new):
+            return
+        with suppress(Denied):
+            neighbours = Neighbours(self, view, plan.before["lb"])
+            valid = [one for one in neighbours.certificates([one for one in old if one not in new]) if is_valid(one)]
+            for gained in neighbours.certificates([one for one in new if one not in old]) if valid else ():
+                if trouble := certificate_trouble(gained, f"the certificate {gained['name']}"):
+                    raise Refused(
+                        f"{trouble.rstrip('.')}, and would take the place of {valid[0]['name']}, which is valid",
+                        advice=f"Renew it first, or keep {valid[0]['name']} in certificate_ids.",
+                    )
 
     def predicted(self, view: View, plan: Plan, lb: Lb) -> State:
         after = plan.after
@@ -123,50 +144,29 @@ class LbFrontend(Frontends, LbPart):
     # Writing.
 
     def create(self, plan: Plan, facts: Lb) -> None:
-        """Two frontends cannot have one port, so the cloud itself refuses a rival's copy."""
         lb_id = self.await_turn(plan, facts)
         try:
-            frontend = self._write_settings("CreateFrontend", "POST", f"lbs/{lb_id}/frontends", plan)
-        except CloudError as error:
-            if isinstance(error, Conflict) and not plan.after["acls"]:
-                self.await_effect(lb_id)  # The frontend may exist, and then no further write will come to wait.
-            if not (plan.after["acls"] and (frontend := created_in_doubt(self, plan.after))):
-                raise
-        if plan.after["acls"]:
-            set_first_rules(self, plan.after | {"id": frontend["id"]})
+            creation.create(self, plan.after)
+        except NotFound as error:
+            raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
+        except Conflict:
+            self.await_effect(lb_id)  # The frontend may exist, and then no further write will come to wait.
+            raise
         self.await_effect(lb_id)
-        self.activity.assigned |= {"lb": lb_id, "backend": frontend["backend"]["id"]}
+        self.activity.assigned |= {"lb": lb_id, "backend": plan.after["backend"]}
 
     def send_changes(self, plan: Plan) -> None:
-        if is_creation_in_doubt(self) and not plan.before["acls"] and not plan.changed(*SETTINGS):
-            self.activity.settle_doubts()  # It is the task's own new frontend, which the first look did not show.
-            set_first_rules(self, plan.after)
+        if creation.is_closed(plan.before) and plan.changed("backend"):
+            creation.finish(self, plan.before, plan.after)
             return
-        # Rules go first, so that a new port or backend is never open under the old ones, unless they need the backend.
-        rules_last = plan.before["_backend_protocol"] != "http" and any(map(acls.filters_on_http, plan.after["acls"]))
-        if plan.changed("acls") and not rules_last:
-            replace_rules(self, plan.before, plan.after["acls"])
-        if plan.changed(*SETTINGS):
-            self._write_settings("UpdateFrontend", "PUT", f"frontends/{plan.before['id']}", plan)
-        if plan.changed("acls") and rules_last:
-            replace_rules(self, plan.before, plan.after["acls"])
+        if creation.is_unfinished(plan.before):
+            creation.delete_placeholders(self, plan.before)
+        writes.update(self, plan)
 
-    def _write_settings(self, operation: str, method: str, path: str, plan: Plan) -> Json:
-        try:
-            return self.write_json(operation, method, path, to_api(plan))
-        except CloudError as error:
-            # How Scaleway words a clash is not documented, so a look at the list tells whether a rival came first.
-            if isinstance(error, NotFound) or (isinstance(error, Rejected) and self._has_rival(plan)):
-                raise Conflict(f"{operation} failed: {error.message}", code=error.code) from error
-            raise
-
-    def _has_rival(self, plan: Plan) -> bool:
-        """Whether another frontend has taken the port, or a rival has just created this very one."""
-        return plan.changed("inbound_port") and any(
-            other["inbound_port"] == plan.after["inbound_port"] or (not plan.before and other["name"] == self.name)
-            for other in self.list_live(FRONTENDS, plan.after["lb"])
-            if other["id"] != plan.before.get("id")
-        )
+    def delete(self, plan: Plan, facts: Lb) -> None:
+        super().delete(plan, facts)
+        if creation.is_unfinished(plan.before):
+            creation.delete_placeholders(self, plan.before)
 
     # Relations to other resources.
 
@@ -182,7 +182,7 @@ class LbFrontend(Frontends, LbPart):
         lb_name = lb_id if is_unknown(state["lb_name"]) else state["lb_name"]
         held = [
             *super().holds(view, state),
-            self._share_of_rules(lb_id, lb_name, 0 if is_unknown(rules) else len(rules)),
+            self._share_of_rules(lb_id, lb_name, 0 if is_unknown(rules) else len(as_pairs(rules))),
         ]
         if isinstance(port, int) or has_source(port):
             words = f"port {port} of the load balancer {lb_name} in {self.zone}"

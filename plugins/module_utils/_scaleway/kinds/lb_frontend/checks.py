@@ -8,6 +8,7 @@ from ...._engine.errors import BrokenRule
 from ...._engine.plan import Plan
 from ...._engine.values import holds_unknown, is_unknown
 from . import acls
+from .rules import filters_on_http
 
 MAX_SUBNETS = 60
 
@@ -21,7 +22,7 @@ def broken_rules(plan: Plan, *, is_tcp: bool) -> Iterator[BrokenRule]:
         yield BrokenRule(
             "Scaleway allows no certificate_ids on port 80", advice="Choose another port, or set certificate_ids: []."
         )
-    filtering = [rule["name"] for rule in plan.after["acls"] if acls.filters_on_http(rule)]
+    filtering = [rule["name"] for rule in plan.after["acls"] if filters_on_http(rule)]
     if is_tcp and filtering and plan.changed("backend", "acls"):
         yield BrokenRule(
             f"the backend forwards TCP, but these acls have an http_filter: {', '.join(filtering)}",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...._engine.compare import as_set
 from ...._engine.fields import Field, OnChange, Output, Refers, fields_among
-from ...._engine.plan import Plan, plan
+from ...._engine.plan import plan
 from ...._engine.values import Json, State
 from ...declarations import WAIT, naming_options, outputs_of
 from ...durations import milliseconds
@@ -95,10 +95,10 @@ def has_settings(frontend: Json, wanted: State) -> bool:
     return not plan(fields_among(OPTIONS), from_api(frontend), {name: wanted[name] for name in SETTINGS}).changes
 
 
-def to_api(plan: Plan) -> Json:
+def to_api(before: State, after: State) -> Json:
     """Every setting, since a PUT may reset what it leaves out."""
     # Null counts as left out, so 0 stands for it where there is a time-out to unset.
-    unset = 0 if plan.before.get("timeout_client") else None
-    body = plan.before.get("_body", {}) | {name: plan.after[name] for name in AS_THEY_ARE}
-    body |= {"backend_id": plan.after["backend"], "certificate_ids": plan.after["certificate_ids"]}
-    return without_nulls(body | {"timeout_client": plan.after["timeout_client"] or unset})
+    unset = 0 if before.get("timeout_client") else None
+    body = before.get("_body", {}) | {name: after[name] for name in AS_THEY_ARE}
+    body |= {"backend_id": after["backend"], "certificate_ids": after["certificate_ids"]}
+    return without_nulls(body | {"timeout_client": after["timeout_client"] or unset})

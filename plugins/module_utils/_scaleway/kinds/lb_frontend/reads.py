@@ -8,6 +8,7 @@ from ...objects import CERTIFICATES, FRONTENDS
 from ...reads import Reader
 from . import acls
 from .fields import from_api
+from .rules import Rule
 
 
 class Frontends(Reader):
@@ -17,7 +18,7 @@ class Frontends(Reader):
     def state_of(self, item: Json) -> State:
         return from_api(item) | {"acls": self.rules_of(item["id"])}
 
-    def rules_of(self, frontend_id: str) -> list[acls.Rule]:
+    def rules_of(self, frontend_id: str) -> list[Rule]:
         return acls.from_api(self.read_all("ListAcls", frontend_id=frontend_id))
 
     def count_rules(self, frontend_id: str) -> int:
