@@ -93,8 +93,8 @@ assign_flexible_ipv6:
   returned: when the resource exists
   type: bool
 private_networks:
-  description: The private networks, each with its C(id) and the C(ipam_ids) of the load balancer's address
-    in it.
+  description: The private networks, each with its C(id), the C(ipam_ids) of the load balancer's address
+    in it, and a C(status) unless it is ready.
   returned: when the resource exists
   type: list
   elements: dict

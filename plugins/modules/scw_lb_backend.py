@@ -14,8 +14,8 @@ description:
 notes:
   - Deleting a backend that a frontend uses is refused, in a dry run too.
   - Only the types LB-GP-L and LB-GP-XL take servers outside Scaleway. A dry run cannot check this.
-  - A frontend's HTTP filters need an HTTP backend. Changing O(forward_protocol) to V(tcp) does not check for them.
-  - A setting that Scaleway reports as null counts as having its documented default.
+  - Changing O(forward_protocol) to V(tcp) is refused while a frontend of the backend has rules with HTTP filters.
+  - A setting that Scaleway reports as null counts as having its documented default, and stays null until it is changed.
 requirements:
   - scaleway
 author:

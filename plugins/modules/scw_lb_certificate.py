@@ -15,6 +15,7 @@ description:
 notes:
   - The private key appears in no result, diff, report or export.
   - A new key with the same DNS names and dates is not noticed, since Scaleway tells nothing else of an uploaded chain.
+  - A chain that has expired, or is not valid yet, never replaces a certificate that is valid.
   - During a rotation the new certificate has C(-converge-next) after its name. The task always waits for it.
   - A certificate with the status C(error) is issued again, without O(allow_replace).
   - Deleting a certificate that a frontend uses is refused, in a dry run too.

@@ -15,9 +15,11 @@ notes:
   - The task warns of a certificate that has expired or has the status C(error), and of an instance out of service.
   - With O(state=absent), a load balancer that is not found gives a warning, since the zone or project may be wrong.
   - The diff names the backend, the certificates and the load balancer, and adds the id where two have one name.
-  - Scaleway cannot create a frontend together with its rules, so a new one is open until the next request sets them.
-    If that request fails and a rule denies traffic, the task deletes the new frontend again. If the task is killed
-    between the two, the frontend stays open until it is run again.
+  - Scaleway cannot create a frontend together with its rules. So one that denies or redirects anything starts on a
+    temporary backend without servers, C(NAME-converge-closed), and gets its own backend once it has its rules.
+  - While the port or the backend changes together with the rules, only what both the old and the new rules admit gets
+    in.
+  - A certificate that has failed or is not valid now is refused in place of one that is valid.
   - A redirect target may hold Scaleway's placeholders in double braces. Tag it C(!unsafe), so that Ansible leaves them.
 requirements:
   - scaleway

@@ -4,6 +4,7 @@ import pytest
 
 from tests.export.hand_made import make_load_balancers, upload_a_certificate
 from tests.resources.scw_scenes import NETWORK
+from tests.resources.scw_support import GATE
 from tests.support.certificates import CHAIN
 from tests.support.imports import assert_plans_clean, discovered, entries_in
 from tests.support.scaleway_client import Api
@@ -57,6 +58,16 @@ def test_an_uploaded_certificate_plans_with_no_change_and_says_what_it_lacks(tas
     assert "add custom_certificate from a vault" in result.warned
     assert "PRIVATE KEY" not in str(result)
     assert_plans_clean(task, entries_in(result))
+
+
+def test_a_filter_that_is_stored_inverted_never_gives_an_entry_without_acls(task, sandbox):
+    api = Api(sandbox)
+    api.ok("POST", api.frontend() + "/acls", GATE | {"index": 1})
+    result = task("export", format="stack", discover={"kinds": ["scw_lb_frontend", "scw_lb"]})
+    assert (list(entries_in(result)), "acl gate is stored with an inverted" in result.warned) == (["lb_demo"], True)
+    task("scw_lb_frontend", lb="demo", name="www", acls=[GATE])
+    [entry] = discovered(task, kinds=["scw_lb_frontend"]).values()
+    assert entry["scw_lb_frontend"]["acls"] == [GATE]
 
 
 def test_a_certificate_that_was_never_issued_says_how_to_mend_it(task, sandbox):

@@ -69,7 +69,7 @@ def test_each_setting_survives_a_change_to_another_and_can_be_set_back(task, san
     assert lbs(sandbox) == [before | {"tags": ["b"]}]
     task.converge(MODULE, **EDGE, omitted="reset")
     level = "ssl_compatibility_level_intermediate"
-    assert lbs(sandbox) == [before | {"description": "", "tags": [], "ssl_compatibility_level": level, "networks": {}}]
+    assert lbs(sandbox) == [before | {"description": "", "tags": [], "ssl_compatibility_level": level}]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_each_setting_survives_a_change_to_another_and_can_be_set_back(task, san
 )
 def test_only_the_addresses_that_are_not_given_are_allocated(task, sandbox, api, reserved, flags, versions):
     ids = [reserve(api, is_ipv6=version == 6)["id"] for version in reserved]
-    result = task.converge(MODULE, **EDGE, ip_ids=ids, **flags)
+    result = task.converge(MODULE, **EDGE, **{"ip_ids": ids} if ids else {}, **flags)
     assert (lbs(sandbox)[0]["ip_versions"], len(addresses(sandbox))) == (versions, len(versions))
     assert set(ids) <= set(result["ip_ids"])
     assert {result["ip_address"], result["ipv6_address"]} - {None} == {ip["ip_address"] for ip in addresses(sandbox)}
@@ -197,7 +197,10 @@ def test_a_rival_that_creates_it_first_leaves_one_and_no_spare_address(task, san
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"name": None}, "name is needed"),
+        ({"name": None}, "name is null"),
+        ({"ip_ids": []}, "ip_ids is empty"),
+        ({"assign_flexible_ip": None}, "would give the load balancer a public address"),
+        ({"tags": [83]}, "quote it"),
         ({"lb_id": NOBODY}, "no load balancer in fr-par-1 has the lb_id"),
         ({"type": "LB-HUGE"}, "type must be one of LB-S, LB-GP-M"),
         ({"assign_flexible_ip": False, "assign_flexible_ipv6": True}, "needs an IPv4 one"),

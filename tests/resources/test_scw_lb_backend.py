@@ -70,7 +70,7 @@ def test_every_setting_can_be_set_back_and_the_servers_stay(task, sandbox, kept,
     task(MODULE, **API, server_ips=["10.0.0.1"])
     plain = stored(sandbox)
     task(MODULE, **NAMED, **EVERY_SETTING, health_check={"port": 9, "check_send_proxy": True, "https_config": {}})
-    task.converge(MODULE, **NAMED, omitted="reset")
+    task.converge(MODULE, **NAMED, omitted="reset", allow_widening=True)
     assert {name: value or None for name, value in stored(sandbox).items()} == {
         name: value or None for name, value in plain.items()
     }

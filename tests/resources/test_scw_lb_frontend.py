@@ -166,7 +166,7 @@ def test_every_setting_can_be_cleared(task, sandbox, kept, reads_null):
     full = {"certificate_ids": [SITE_CERTIFICATE_ID], "timeout_client": "5s", "connection_rate_limit": 9}
     task(MODULE, **WWW, **full, enable_http3=True, enable_access_logs=True)
     cleared = {"certificate_ids": [], "timeout_client": "", "connection_rate_limit": 0}
-    task.converge(MODULE, **NAMED, **cleared, enable_http3=False, enable_access_logs=False)
+    task.converge(MODULE, **NAMED, **cleared, allow_widening=True, enable_http3=False, enable_access_logs=False)
     assert not any(stored(sandbox)[name] for name in (*cleared, "enable_http3", "enable_access_logs"))
 
 
@@ -247,8 +247,8 @@ def test_a_timeout_travels_as_milliseconds(task, sandbox, typed, sent):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"lb": None}, "both lb and name are needed"),
-        ({"name": " "}, "name must not be empty"),
+        ({"lb": None}, "lb is null"),
+        ({"name": " "}, "name is empty"),
         ({"backend": ""}, "backend must not be empty"),
         ({"backend": None, "inbound_port": None}, "creating it needs backend and inbound_port"),
         ({"inbound_port": 0}, "from 1 to 65535"),
@@ -273,10 +273,14 @@ def test_bad_options_are_refused(task, options, words):
     assert words in task.refused(MODULE, **WWW | options)
 
 
+def test_a_name_alone_does_not_say_which_frontend_is_meant(task):
+    assert "both lb and name are needed" in task.refused(MODULE, name="www")
+
+
 def test_a_move_to_port_80_must_give_up_the_certificates(task, sandbox):
     task(MODULE, **WWW, certificate_ids=[SITE_CERTIFICATE_ID])
     assert "port 80" in task.refused(MODULE, **NAMED, inbound_port=80)
-    task.converge(MODULE, **NAMED, inbound_port=80, certificate_ids=[])
+    task.converge(MODULE, **NAMED, inbound_port=80, certificate_ids=[], allow_widening=True)
     assert stored(sandbox)["inbound_port"] == 80
 
 

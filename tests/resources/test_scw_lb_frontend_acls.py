@@ -82,7 +82,7 @@ def test_rules_made_by_hand_are_read_kept_and_can_be_pasted(task, sandbox):
 
 def test_a_change_of_rules_is_one_write_with_a_brief_diff(task, sandbox):
     task(MODULE, **WWW, acls=[DENY, ADMIN])
-    result = task.converge(MODULE, **NAMED, acls=[])
+    result = task.converge(MODULE, **NAMED, acls=[], allow_widening=True)
     assert (result.writes, result.changes) == (["SetAcls"], {"acls": ([DENY, ADMIN], [])})
     assert stored(sandbox)["acls"] == []
 
@@ -240,9 +240,10 @@ def test_a_recorded_rule_reads_as_it_does_when_pasted(task, scenario):
         {"invert": True},
         {"ips_edge_services": False},
         {"http_filter": "acl_http_filter_none", "http_filter_value": []},
-        *(ADMIN["match"] | {"ip_subnet": empty} for empty in ([], None)),
+        *(GATE["match"] | {"ip_subnet": empty} for empty in ([], None)),
+        OFFICE["match"] | {"invert": None},
         *(BY_HOST | {"http_filter_value": empty} for empty in ([], None, "", ["a.test", ""])),
-        '{"ip_subnet": null, "http_filter": "path_begin", "http_filter_value": ["/admin"]}',
+        '{"ip_subnet": null}',
         {"http_filter": "acl_http_filter_none", "ip_subnet": []},
         {"http_filter": "acl_http_filter_none", "invert": True},
         *(ADMIN["match"] | {"http_filter_value": empty} for empty in ([], None, "", [" "], [None], [False])),
@@ -272,13 +273,64 @@ def test_no_filter_by_name_is_a_rule_on_all_traffic(task, sandbox):
     assert not task(MODULE, **WWW, acls=[DENY])["changed"]
 
 
-@pytest.mark.parametrize(("match", "emptied"), [(ADMIN["match"], "ip_subnet"), (BY_HOST, "http_filter_value")])
-def test_a_pasted_rule_with_an_emptied_list_warns_when_it_is_written(task, match, emptied):
-    [rule] = task(MODULE, **WWW, acls=[OFFICE | {"match": OFFICE["match"] | match}])["acls"]
-    rules = [rule | {"match": rule["match"] | {emptied: []}}]
-    for check in (True, False):
-        assert f"office has an empty {emptied}" in task(MODULE, check=check, **WWW, acls=rules).warned
-    assert task(MODULE, **WWW, acls=[*rules, DENY]).warned == ""
+@pytest.mark.parametrize(
+    ("match", "emptied", "words"),
+    [
+        (OFFICE["match"], None, "all traffic"),
+        (OFFICE["match"], {"ip_subnet": []}, "every address"),
+        (OFFICE["match"] | ADMIN["match"], {"ip_subnet": None}, "every address"),
+        (ADMIN["match"] | {"ips_edge_services": True}, {"ips_edge_services": None}, "every address"),
+        (BY_HOST, {"http_filter_value": []}, "any value of the header"),
+    ],
+)
+@pytest.mark.parametrize("is_pasted", [True, False])
+def test_an_emptied_condition_of_an_exception_needs_allow_widening(task, sandbox, match, emptied, words, is_pasted):
+    rules = [OFFICE | {"match": match}, DENY]
+    result = task(MODULE, **WWW, acls=rules)
+    before, (rule, denial) = stored(sandbox), result["acls"] if is_pasted else rules
+    rules = [rule | {"match": emptied and rule["match"] | emptied}, denial]
+    for options in (WWW, WWW | {"name": "new", "inbound_port": 1}):
+        assert f"would apply the acl office to {words}" in task.refused(MODULE, **options, acls=rules)
+    task(MODULE, **WWW, acls=rules, allow_widening=True)
+    assert stored(sandbox) != before
+    assert task(MODULE, **WWW, acls=rules).writes == []
+
+
+def test_a_null_filter_does_not_allow_every_request(task):
+    assert "http_filter" in task.refused(
+        MODULE, **WWW, acls=[OFFICE | {"match": OFFICE["match"] | {"http_filter": None}}, DENY]
+    )
+
+
+@pytest.mark.parametrize("empty", [None, "", [], {}], ids=repr)
+def test_no_rules_are_refused_unless_nobody_was_kept_out(task, sandbox, empty):
+    assert "would admit every client" in task.refused(MODULE, **WWW, acls=empty)
+    task(MODULE, **WWW, acls=[OFFICE, TO_HTTPS])
+    assert "would admit every client" in task.refused(MODULE, **WWW, acls=empty)
+    task(MODULE, **WWW, acls=[OFFICE])
+    task.converge(MODULE, **WWW, acls=empty)
+    assert stored(sandbox)["acl_names"] == (["office"] if empty is None else [])
+
+
+PUBLIC = {"name": "public", "action": {"type": "allow"}, "match": BY_HOST}
+
+
+@pytest.mark.parametrize(
+    ("position", "edit"),
+    [
+        *((position, {"name": "renamed"}) for position in range(4)),
+        (0, {"match": {"ip_subnet": ["192.0.2.8"]}}),
+        (1, {"match": {"http_filter_value": ["c.test"]}}),
+        (3, {"match": {"http_filter_value": ["/other"]}}),
+    ],
+)
+def test_an_edit_of_a_pasted_result_changes_just_that(task, position, edit):
+    task(MODULE, **WWW, acls=[OFFICE, PUBLIC, ADMIN, GATE])
+    [pasted] = task(f"{MODULE}_info")["frontends"]
+    rule = pasted["acls"][position]
+    rule |= edit | {"match": rule["match"] | edit.get("match", {})}
+    result = task.converge(MODULE, **pasted)
+    assert (list(result.changes), result["acls"]) == (["acls"], pasted["acls"])
 
 
 @pytest.mark.parametrize(("typed", "block"), [("192.0.2.7/3", "192.0.0.0/3"), ("2001:db8::1/12", "2000::/12")])
@@ -287,19 +339,12 @@ def test_an_address_with_host_bits_is_refused(task, typed, block):
     assert f"{typed.partition('/')[0]} for that one address, or {block} for the whole block" in message
 
 
-def test_allowing_everyone_ahead_of_a_denial_warns(task):
-    everyone = OFFICE | {"match": None}
-    assert "office allows everyone, so these never apply: closed" in task(MODULE, **WWW, acls=[everyone, DENY]).warned
-    assert task(MODULE, **WWW, acls=[ADMIN, everyone]).warned == ""
-
-
 @pytest.mark.parametrize(
     ("rules", "words"),
     [
-        ("", "acls must be a list, not empty text"),
         ("deny", "acls must be a list, not text"),
-        ([""], "acls[0] must be a mapping, such as {name: ...}, not empty text"),
-        ([DENY | {"match": ""}], "acls[0].match must be a mapping, such as {ip_subnet: ...}, not empty text"),
+        ([DENY, ""], "acls[1] must be a mapping, such as {name: ...}, not empty text"),
+        ([DENY | {"match": "office"}], "acls[0].match must be a mapping, such as {ip_subnet: ...}, not text"),
     ],
 )
 def test_text_in_place_of_rules_is_named(task, rules, words):

@@ -34,6 +34,8 @@ def player():
 
 def as_options(request):
     options = {name: value for name, value in request.items() if value is not None and name != "send_proxy_v2"}
+    if options.get("ip_ids") == []:  # To the API, that is the same as none.
+        del options["ip_ids"]
     if custom := options.get("custom_certificate"):
         options["custom_certificate"] = {"certificate_chain": reissued(custom["certificate_chain"])}
     if "ip_id" in options:

@@ -14,13 +14,13 @@ def frontends(count, **options):
 
 def test_the_calls_for_many_frontends_are_few_and_linear(task, sandbox):
     entries = frontends(100, acls=[DENY])
-    assert len(task("stack", resources=entries).calls) <= 1100
+    assert len(task("stack", resources=entries).calls) <= 1500
     assert [one["acl_names"] for one in read(sandbox)] == [["closed"]] * 100
     unchanged = task("stack", name="shop", resources=entries)
     assert (unchanged["summary"], len(unchanged.calls) <= 120) == (summary(unchanged=100), True)
 
     sandbox.reset()
-    assert len(task("stack", resources=frontends(200, acls=[DENY])).calls) <= 2200
+    assert len(task("stack", resources=frontends(200, acls=[DENY])).calls) <= 3000
     assert Api(sandbox).ok("GET", f"{LB}/frontends")["total_count"] == 200
 
 

@@ -220,10 +220,28 @@ def test_a_reset_never_opens_a_frontend(task, sandbox):
     task("scw_lb_frontend", **WWW, acls=[OFFICE, DENY], certificate_ids=["site"], enable_access_logs=True)
     reported = task("scw_lb_frontend", **WWW, omitted="report")
     assert sorted(reported["plan"]["unmanaged"]) == ["acls", "certificate_ids", "enable_access_logs"]
-    reset = task.converge("scw_lb_frontend", **WWW, omitted="reset")
-    assert (list(reset.changes), "would be open to everyone" in reset.warned) == (["enable_access_logs"], True)
+    assert "allow_widening" in task.refused("scw_lb_frontend", **WWW, omitted="reset")
     left = stored(sandbox)
     assert (left["acl_names"], left["certificate_ids"]) == (["office", "closed"], [SITE_CERTIFICATE_ID])
+
+
+@pytest.mark.parametrize(
+    ("module", "named", "restriction", "words"),
+    [
+        ("scw_lb_frontend", WWW, {"acls": [DENY]}, "admit every client"),
+        ("scw_lb_frontend", WWW, {"certificate_ids": ["site"]}, "without TLS"),
+        ("scw_lb_frontend", WWW, {"connection_rate_limit": 5}, "at any rate"),
+        ("scw_lb_backend", {"lb": "demo", "name": "web"}, {"ssl_bridging": True}, "without TLS"),
+        ("scw_lb", {"name": "demo"}, {"ssl_compatibility_level": "modern"}, "older TLS versions"),
+    ],
+)
+def test_a_restriction_that_is_reset_or_null_needs_allow_widening(task, module, named, restriction, words):
+    [name] = restriction
+    task(module, **named, **restriction)
+    for options in ({"omitted": "reset"}, {name: None}):
+        assert words in task.refused(module, **named, **options)
+    assert list(task.converge(module, **named, omitted="reset", allow_widening=True).changes) == [name]
+    assert task(module, **named, **{name: None}).writes == []
 
 
 def test_a_reset_removes_rules_that_keep_nobody_out(task, sandbox):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .._engine.fields import Field, OnChange, Option, Output, Refers
+from .._engine.compare import as_is
+from .._engine.fields import HARMLESS, PICKS_ANOTHER, Field, IfEmpty, OnChange, Option, Output, Refers, Widens
 from .objects import LBS, Collection
-from .references import id_only, name_or_id, not_empty
+from .references import id_only, name_or_id
 
 LB_FIELD = Field(
     "lb",
@@ -14,6 +15,7 @@ LB_FIELD = Field(
     aliases=("lb_id",),
     identity=True,
     parse=name_or_id,
+    if_empty=PICKS_ANOTHER,
     on_change=OnChange.REFUSE,
     refers=(Refers(LBS.kind, id_key="id"),),
     returns="The load balancer's id.",
@@ -23,11 +25,12 @@ WAIT = Option(
     "Whether to wait, after a change, until the load balancer and its instances are ready and the change is live.",
     type="bool",
     default=True,
+    if_empty=HARMLESS,
 )
 
 
 def naming_options(
-    collection: Collection, on_rename: OnChange = OnChange.UPDATE, parse: Callable[[str], str] = not_empty
+    collection: Collection, on_rename: OnChange = OnChange.UPDATE, parse: Callable[[str], str] = as_is
 ) -> tuple[Option, ...]:
     noun, id_option = collection.noun, collection.id_option
     needed = "Needed" if collection is LBS else "Needed, with O(lb),"
@@ -37,11 +40,17 @@ def naming_options(
         f"The {noun}'s exact name. {needed} unless O({id_option}) is given.{renames}",
         identity=True,
         parse=parse,
+        if_empty=PICKS_ANOTHER,
         on_change=on_rename,
         returns=f"The {noun}'s name. Null if the task gives only an id, and that {noun} no longer exists.",
     )
     own_id = Option(
-        id_option, f"The id, or C(zone/id), of a {noun} that exists.", identity=True, own_id="id", parse=id_only
+        id_option,
+        f"The id, or C(zone/id), of a {noun} that exists.",
+        identity=True,
+        own_id="id",
+        parse=id_only,
+        if_empty=PICKS_ANOTHER,
     )
     return (name, own_id) if collection is LBS else (name, own_id, LB_FIELD)
 
@@ -68,21 +77,28 @@ def filter_options(collection: Collection) -> tuple[Option, ...]:
         f"Only the {things} of this load balancer: its name, its id or C(zone/id).",
         aliases=("lb_id",),
         parse=name_or_id,
+        if_empty=PICKS_ANOTHER,
     )
     return (
         *(() if collection is LBS else (lb,)),
-        Option("name", f"Only the {things} with this exact name.", parse=not_empty),
-        Option(collection.id_option, f"Only the {collection.noun} with this id or C(zone/id).", parse=id_only),
+        Option("name", f"Only the {things} with this exact name.", if_empty=PICKS_ANOTHER),
+        Option(
+            collection.id_option,
+            f"Only the {collection.noun} with this id or C(zone/id).",
+            parse=id_only,
+            if_empty=PICKS_ANOTHER,
+        ),
     )
 
 
-def prefixed_choice(name: str, doc: str, *choices: str) -> Field:
+def prefixed_choice(name: str, doc: str, *choices: str, if_empty: IfEmpty | Widens) -> Field:
     """The API's values start with the field's name, which a task may leave off. The first choice is the default."""
     in_full = [f"{name}_{choice}" for choice in choices]
     return Field(
         name,
         f"{doc} The prefix C({name}_) may be left off. V({choices[0]}) for a new one.",
         choices=(*choices, *in_full),
-        parse=lambda value: value if value in in_full else f"{name}_{value}",
+        parse=lambda value: value if value in in_full else f"{name}_{value or choices[0]}",
+        if_empty=if_empty,
         initial=in_full[0],
     )

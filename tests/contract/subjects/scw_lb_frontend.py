@@ -43,7 +43,6 @@ SUBJECT = subject.Subject(
     dangling={"backend": "gone"},
     unknown=unknown_in_a_part(create=["id", "created_at"], update=[]),
     info={"lb": "demo"},
-    never_reset=frozenset({"acls", "certificate_ids"}),
     read=read,
     tamper=tamper,
     tasks=st.fixed_dictionaries(
@@ -57,6 +56,7 @@ SUBJECT = subject.Subject(
             "enable_access_logs": st.booleans(),
             "connection_rate_limit": st.sampled_from([0, 50]),
             "acls": st.lists(st.sampled_from([OFFICE, ADMIN, TO_HTTPS]), max_size=3),
+            "allow_widening": st.booleans(),
             "wait": st.booleans(),
         },
     ),

@@ -10,7 +10,7 @@ def acls(count):
 
 
 def frontend_options(ids):
-    shapes = [{"backend": "web", "inbound_port": port} for port in (81, 82, 83)]
+    shapes = [{"backend": "web", "inbound_port": port, "allow_widening": True} for port in (81, 82, 83)]
     return options(*shapes, acls=one_of([], acls(1), acls(160)))
 
 
@@ -39,7 +39,7 @@ def tls_frontend_options(ids):
     backends = ["pool", *([{"$ref": "pool.id"}] if "pool" in ids else [])]
     certificates = [[], ["tls"], *([[{"$ref": "tls.certificate_id"}]] if "tls" in ids else [])]
     shapes = [{"backend": backend, "inbound_port": port} for backend in backends for port in (443, 8443)]
-    return options(*shapes, certificate_ids=one_of(*certificates))
+    return options(*shapes, certificate_ids=one_of(*certificates), allow_widening=one_of(True))
 
 
 RESOURCES = {

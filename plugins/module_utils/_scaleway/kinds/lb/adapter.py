@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from ...._engine.counterpart import Counterpart, same_names
 from ...._engine.errors import BrokenRule, Denied, InDoubt, NotFound, Refused
-from ...._engine.fields import Option
+from ...._engine.fields import PICKS_ANOTHER, Option
 from ...._engine.footprint import Effect, Footprint, Hold, Key
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Prepared
@@ -207,8 +207,7 @@ class LoadBalancer(Lbs, ScalewayKind):
 
     def as_options(self, view: View, state: State) -> Params:
         """Nothing tells a public address that Scaleway allocated from one that was reserved beforehand."""
-        attached = [{"id": one["id"], "ipam_ids": one["ipam_ids"]} for one in state["private_networks"]]
-        options = super().as_options(view, state) | {"ip_ids": None, "private_networks": attached}
+        options = super().as_options(view, state) | {"ip_ids": None}
         return options | {"type": None if state["type"] == DEFAULT_TYPE else state["type"].upper()}
 
 
@@ -219,7 +218,13 @@ class LoadBalancers(Lbs, ScalewayListing):
     example: ClassVar = {"name": "demo"}
     options = (
         *filter_options(LBS),
-        Option("tags", "Only the load balancers that have all of these tags.", type="list", elements="str"),
+        Option(
+            "tags",
+            "Only the load balancers that have all of these tags.",
+            type="list",
+            elements="str",
+            if_empty=PICKS_ANOTHER,
+        ),
     )
 
     def is_asked_for(self, state: State) -> bool:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange, Option, Output
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Widens
 from ...._engine.values import Params, State, holds_unknown, is_unknown, without_empty
 from ...declarations import WAIT, naming_options, outputs_of, prefixed_choice
 from ...objects import LBS
@@ -66,6 +67,16 @@ def is_weaker_tls(before: State, after: State) -> bool:
     return new < old
 
 
+def _below_modern_tls(lb: State) -> Iterator[str]:
+    if lb["ssl_compatibility_level"] != "ssl_compatibility_level_modern":
+        yield "accept older TLS versions than the level modern does"
+
+
+def _public_by_default(lb: State) -> Iterator[str]:
+    if "id" not in lb and not lb["ip_ids"]:
+        yield "give the load balancer a public address"
+
+
 def _when_addresses_change(before: State, after: State) -> OnChange:
     """The one change that Scaleway allows is an IPv6 address beside the IPv4 one."""
     gains_ipv6 = before["assign_flexible_ip"] and not before["assign_flexible_ipv6"] and after["assign_flexible_ipv6"]
@@ -86,17 +97,19 @@ OPTIONS = (
         initial=DEFAULT_TYPE,
         kept_if_omitted=True,
         returns="The offer, in lower case.",
+        if_empty=HARMLESS,
     ),
-    Field("description", "Free text.", verbatim=True, initial=""),
+    Field("description", "Free text.", verbatim=True, initial="", if_empty=HARMLESS),
     Field(
         "tags",
         "The tags, in any order, replaced whole. V([]) removes them all.",
         type="list",
         elements="str",
-        parse=lambda tags: list(dict.fromkeys(not_empty(str(tag)) for tag in tags)),
+        parse=lambda tags: list(dict.fromkeys(not_empty(tag) for tag in tags)),
         initial=[],
         normalise=as_set,
         returns="The tags.",
+        if_empty=HARMLESS,
     ),
     prefixed_choice(
         "ssl_compatibility_level",
@@ -104,6 +117,7 @@ OPTIONS = (
         "intermediate",
         "modern",
         "old",
+        if_empty=Widens(_below_modern_tls),
     ),
     Field(
         "ip_ids",
@@ -114,7 +128,8 @@ OPTIONS = (
         elements="str",
         aliases=("ip_id",),
         limits=(0, 2),
-        parse=lambda ids: as_set([id_only(str(one)) for one in ids]),
+        parse=lambda ids: as_set([id_only(one) for one in ids]),
+        if_empty=PICKS_ANOTHER,
         initial=[],
         kept_if_omitted=True,
         normalise=as_set,
@@ -128,6 +143,7 @@ OPTIONS = (
         V(false) without O(ip_ids) makes a private load balancer.""",
         type="bool",
         initial=True,
+        if_empty=Widens(_public_by_default),
         kept_if_omitted=True,
         on_change=OnChange.REFUSE,
         returns="Whether it has a public IPv4 address.",
@@ -142,6 +158,7 @@ OPTIONS = (
         kept_if_omitted=True,
         on_change=_when_addresses_change,
         returns="Whether it has a public IPv6 address.",
+        if_empty=HARMLESS,
     ),
     Field(
         "private_networks",
@@ -157,11 +174,13 @@ OPTIONS = (
         limits=(0, MAX_NETWORKS),
         parse=_networks,
         initial=[],
+        kept_if_omitted=True,
         merge=_keep_addresses,
         normalise=lambda networks: sorted(map(without_empty, networks), key=itemgetter("id")),
         returns="The private networks, each with its C(id), the C(ipam_ids) of the load balancer's address in it, and "
         "a C(status) unless it is ready.",
         result_type="dict",
+        if_empty=HARMLESS,
     ),
     Option(
         "release_ip",
@@ -170,12 +189,14 @@ OPTIONS = (
         Otherwise they stay in the project, and a warning names them.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "force",
         "Whether O(state=absent) may delete a load balancer that has frontends. Backends and certificates always go.",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     WAIT,
 )

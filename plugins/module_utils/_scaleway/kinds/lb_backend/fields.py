@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from ipaddress import ip_address
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field
+from ...._engine.fields import HARMLESS, Field, Widens
 from ...._engine.plan import Plan
 from ...._engine.values import Json, State, is_unknown
 from ...declarations import WAIT, naming_options, outputs_of, prefixed_choice
@@ -36,6 +37,11 @@ def _host_alone(text: str) -> str:
     return text
 
 
+def _without_tls(backend: State) -> Iterator[str]:
+    if not backend["ssl_bridging"]:
+        yield "send traffic to the servers without TLS"
+
+
 def _timeout(name: str, what: str, initial: int, in_words: str) -> Field:
     return Field(
         name,
@@ -45,29 +51,43 @@ def _timeout(name: str, what: str, initial: int, in_words: str) -> Field:
         initial=initial,
         returns=f"How long {what}, in milliseconds.",
         result_type="int",
+        if_empty=HARMLESS,
     )
 
 
 SETTINGS = (
-    Field("forward_protocol", "The protocol towards the servers. Needed to create it.", choices=("tcp", "http")),
-    Field("forward_port", "The servers' port. Needed to create it.", type="int", limits=(1, 65535)),
+    Field(
+        "forward_protocol",
+        "The protocol towards the servers. Needed to create it.",
+        choices=("tcp", "http"),
+        if_empty=HARMLESS,
+    ),
+    Field("forward_port", "The servers' port. Needed to create it.", type="int", limits=(1, 65535), if_empty=HARMLESS),
     Field(
         "forward_port_algorithm",
         "How a server is chosen. V(roundrobin) for a new backend.",
         choices=("roundrobin", "leastconn", "first"),
         initial="roundrobin",
+        if_empty=HARMLESS,
     ),
     Field(
         "sticky_sessions",
         "What keeps a client on one server. V(table) goes by its address. V(none) for a new backend.",
         choices=("none", "cookie", "table"),
         initial="none",
+        if_empty=HARMLESS,
     ),
-    Field("sticky_sessions_cookie_name", "The name of the cookie, for O(sticky_sessions=cookie).", initial=""),
+    Field(
+        "sticky_sessions_cookie_name",
+        "The name of the cookie, for O(sticky_sessions=cookie).",
+        initial="",
+        if_empty=HARMLESS,
+    ),
     prefixed_choice(
         "proxy_protocol",
         "The version of the PROXY protocol, which tells servers the client's address.",
         *("none", "v1", "v2", "v2_ssl", "v2_ssl_cn"),
+        if_empty=HARMLESS,
     ),
     _timeout("timeout_server", "a server may take over a request", 300_000, "5m"),
     _timeout("timeout_connect", "connecting to a server may take", 5000, "5s"),
@@ -79,6 +99,7 @@ SETTINGS = (
         parse=seconds_text,
         initial="0s",
         returns="How long a request may wait for a free connection, in seconds, such as V(5s).",
+        if_empty=HARMLESS,
     ),
     Field(
         "max_connections",
@@ -86,6 +107,7 @@ SETTINGS = (
         type="int",
         limits=(0, 2**31 - 1),
         initial=0,
+        if_empty=HARMLESS,
     ),
     Field(
         "max_retries",
@@ -93,6 +115,7 @@ SETTINGS = (
         type="int",
         limits=(0, 32),
         initial=3,
+        if_empty=HARMLESS,
     ),
     Field(
         "redispatch_attempt_count",
@@ -100,6 +123,7 @@ SETTINGS = (
         type="int",
         limits=(0, 2**31 - 1),
         initial=0,
+        if_empty=HARMLESS,
     ),
     Field(
         "on_marked_down_action",
@@ -107,16 +131,30 @@ SETTINGS = (
         choices=("none", NO_ACTION, "shutdown_sessions"),
         parse=lambda action: NO_ACTION if action == "none" else action,
         initial=NO_ACTION,
+        if_empty=HARMLESS,
     ),
-    Field("ssl_bridging", "Whether to use TLS towards the servers.", type="bool", initial=False),
-    Field("ignore_ssl_server_verify", "Whether to accept any certificate from them.", type="bool", initial=False),
+    Field(
+        "ssl_bridging",
+        "Whether to use TLS towards the servers.",
+        type="bool",
+        initial=False,
+        if_empty=Widens(_without_tls),
+    ),
+    Field(
+        "ignore_ssl_server_verify",
+        "Whether to accept any certificate from them.",
+        type="bool",
+        initial=False,
+        if_empty=HARMLESS,
+    ),
     Field(
         "failover_host",
         "The bucket website to serve while all servers are down, without a scheme. An empty string removes it.",
         parse=_host_alone,
         initial="",
+        if_empty=HARMLESS,
     ),
-    Field("host", "The C(Host) header or TLS server name to send to the servers.", initial=""),
+    Field("host", "The C(Host) header or TLS server name to send to the servers.", initial="", if_empty=HARMLESS),
 )
 """The fields, beside the name, that one write sets together."""
 OPTIONS = (
@@ -134,6 +172,7 @@ OPTIONS = (
         kept_if_omitted=True,
         normalise=as_set,
         returns="The addresses of the servers, sorted.",
+        if_empty=HARMLESS,
     ),
     WAIT,
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...._engine.fields import Field, Option
+from ...._engine.fields import HARMLESS, Field, Option
 from ...._engine.parse import BeyondRule
 from ...._engine.values import Json, Params, State, is_unknown
 from ...durations import milliseconds, seconds_text, tidy_seconds
@@ -97,15 +97,19 @@ def _without_settings(config: Json) -> Json:
 
 
 HTTP = (
-    Option("uri", "The path to ask for. V(/) for a new check.", parse=_or_default("uri")),
-    Option("method", "The HTTP method. V(GET) for a new check.", parse=_or_default("method")),
+    Option("uri", "The path to ask for. V(/) for a new check.", parse=_or_default("uri"), if_empty=HARMLESS),
+    Option("method", "The HTTP method. V(GET) for a new check.", parse=_or_default("method"), if_empty=HARMLESS),
     Option(
-        "code", "The status that a healthy server answers with. 200 for a new check.", type="int", limits=(100, 599)
+        "code",
+        "The status that a healthy server answers with. 200 for a new check.",
+        type="int",
+        limits=(100, 599),
+        if_empty=HARMLESS,
     ),
-    Option("host_header", "The C(Host) header to send."),
+    Option("host_header", "The C(Host) header to send.", if_empty=HARMLESS),
 )
-SNI = Option("sni", "The server name to send in the TLS handshake.")
-USER = (Option("user", "The database user to connect as."),)
+SNI = Option("sni", "The server name to send in the TLS handshake.", if_empty=HARMLESS)
+USER = (Option("user", "The database user to connect as.", if_empty=HARMLESS),)
 DURATION = "a duration such as V(5s), or a number of milliseconds"
 HEALTH_CHECK = Field(
     "health_check",
@@ -119,39 +123,59 @@ HEALTH_CHECK = Field(
             "The port to check. If left out, a new check gets O(forward_port), and one on that port follows it.",
             type="int",
             limits=(1, 65535),
+            if_empty=HARMLESS,
         ),
         Option(
             "check_delay",
             f"The time between checks: {DURATION}. 3s for a new check.",
             type="raw",
             parse=_interval,
+            if_empty=HARMLESS,
         ),
-        Option("check_timeout", f"The time for a reply: {DURATION}. 1s for a new check.", type="raw", parse=_interval),
+        Option(
+            "check_timeout",
+            f"The time for a reply: {DURATION}. 1s for a new check.",
+            type="raw",
+            parse=_interval,
+            if_empty=HARMLESS,
+        ),
         Option(
             "check_max_retries",
             "Failures in a row that mark a server down. 3 for a new check.",
             type="int",
             limits=(1, 9999),
+            if_empty=HARMLESS,
         ),
         Option(
-            "check_send_proxy", "Whether checks use the PROXY protocol, which needs O(proxy_protocol).", type="bool"
+            "check_send_proxy",
+            "Whether checks use the PROXY protocol, which needs O(proxy_protocol).",
+            type="bool",
+            if_empty=HARMLESS,
         ),
         Option(
             "transient_check_delay",
             "The time between checks while a server is going up or down, with its unit. V(0.5s) for a new check.",
             type="raw",
             parse=seconds_text,
+            if_empty=HARMLESS,
         ),
-        Option("tcp_config", "V({}) checks that a connection can be made.", type="dict", parse=_without_settings),
-        Option("http_config", "Checks with an HTTP request.", type="dict", options=HTTP),
-        Option("https_config", "Checks with an HTTPS request.", type="dict", options=(*HTTP, SNI)),
-        Option("mysql_config", "Checks a MySQL server.", type="dict", options=USER),
-        Option("pgsql_config", "Checks a PostgreSQL server.", type="dict", options=USER),
-        Option("ldap_config", "V({}) checks an LDAP server.", type="dict", parse=_without_settings),
-        Option("redis_config", "V({}) checks a Redis server.", type="dict", parse=_without_settings),
+        Option(
+            "tcp_config",
+            "V({}) checks that a connection can be made.",
+            type="dict",
+            parse=_without_settings,
+            if_empty=HARMLESS,
+        ),
+        Option("http_config", "Checks with an HTTP request.", type="dict", options=HTTP, if_empty=HARMLESS),
+        Option("https_config", "Checks with an HTTPS request.", type="dict", options=(*HTTP, SNI), if_empty=HARMLESS),
+        Option("mysql_config", "Checks a MySQL server.", type="dict", options=USER, if_empty=HARMLESS),
+        Option("pgsql_config", "Checks a PostgreSQL server.", type="dict", options=USER, if_empty=HARMLESS),
+        Option("ldap_config", "V({}) checks an LDAP server.", type="dict", parse=_without_settings, if_empty=HARMLESS),
+        Option("redis_config", "V({}) checks a Redis server.", type="dict", parse=_without_settings, if_empty=HARMLESS),
     ),
     parse=_one_kind,
     initial=with_defaults({}),
     merge=_merge,
     returns="The health check, with C(check_delay) and C(check_timeout) in milliseconds.",
+    if_empty=HARMLESS,
 )

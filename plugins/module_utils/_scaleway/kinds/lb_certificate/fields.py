@@ -7,13 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange, Option, Output
+from ...._engine.fields import HARMLESS, Field, OnChange, Option, Output
 from ...._engine.lifecycle import ALLOW_REPLACE
 from ...._engine.parse import BeyondRule
 from ...._engine.values import Json, State, is_unknown
 from ...declarations import WAIT, naming_options, outputs_of
 from ...objects import CERTIFICATES, SUCCESSOR_SUFFIX, is_valid, timestamp
-from ...references import not_empty
 from .chain import summary_of
 
 LETSENCRYPT, CUSTOM = SOURCES = ("letsencrypt", "custom_certificate")
@@ -24,7 +23,7 @@ UNFINISHED = "unfinished"
 def _name(text: str) -> str:
     if text.endswith(SUCCESSOR_SUFFIX):
         raise ValueError(f"must not end in {SUCCESSOR_SUFFIX}, which marks a rotation that is under way")
-    return not_empty(text)
+    return text
 
 
 def _domain(text: Any) -> str:
@@ -71,13 +70,14 @@ OPTIONS = (
         The load balancer must be public, every name must resolve to it, and port 80 must not lead to a TCP backend.""",
         type="dict",
         options=(
-            Option("common_name", "The main domain name.", required=True, parse=_domain),
+            Option("common_name", "The main domain name.", required=True, parse=_domain, if_empty=HARMLESS),
             Option(
                 "subject_alternative_name",
                 "All further domain names, in any order.",
                 type="list",
                 elements="str",
                 parse=lambda names: list(map(_domain, names)),
+                if_empty=HARMLESS,
             ),
         ),
         excludes=(CUSTOM,),
@@ -85,6 +85,7 @@ OPTIONS = (
         kept_if_omitted=True,
         on_change=_when_the_source_changes,
         returns="The C(common_name) and C(subject_alternative_name) of one from Let's Encrypt, or null.",
+        if_empty=HARMLESS,
     ),
     Field(
         CUSTOM,
@@ -100,11 +101,13 @@ OPTIONS = (
                 The key may come first or last, and text between the blocks is dropped.""",
                 required=True,
                 secret=True,
+                if_empty=HARMLESS,
             ),
         ),
         kept_if_omitted=True,
         on_change=_when_the_source_changes,
         returns="The C(dns_names), C(not_valid_before) and C(not_valid_after) of an uploaded one, or null.",
+        if_empty=HARMLESS,
     ),
     replace(
         ALLOW_REPLACE,

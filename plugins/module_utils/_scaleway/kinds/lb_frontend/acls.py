@@ -8,13 +8,14 @@ from operator import itemgetter
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, Option, Widens
+from ...._engine.fields import HARMLESS, Field, Option, Widens
 from ...._engine.parse import BeyondRule
 from ...._engine.plan import Plan
 from ...._engine.values import Json, holds_unknown, is_unknown
 from ...references import not_empty
 from ...transport import sdk
 from .inverted_rules import from_pairs, needs_pair, ready_for_pairs
+from .openings import ALL_TRAFFIC, ANY_HEADER_VALUE, EVERY_ADDRESS, EVERY_REQUEST, without_denials
 from .rules import (
     EVERY_IPV4,
     EVERYONE,
@@ -24,6 +25,7 @@ from .rules import (
     UNCONDITIONAL,
     Rule,
     is_for_any_address,
+    keeps_out,
     match_of,
     with_match,
 )
@@ -76,24 +78,28 @@ def _checked_match(match: Rule) -> Rule:
         raise ValueError(f"needs the header's name as http_filter_option for {HEADER_FILTER}")
     if http_filter in HTTP_FILTERS and http_filter != HEADER_FILTER and not values:
         raise ValueError(f"needs http_filter_value for {http_filter}")
-    is_pasted = match.keys() >= UNCONDITIONAL.keys() - {"http_filter_option"}  # A result spells out every key.
-    may_be_empty = http_filter == NO_FILTER or (http_filter == HEADER_FILTER and is_pasted)
-    if isinstance(values, list) and not (values and all(values)) and not may_be_empty:
-        raise ValueError("has an empty http_filter_value, which would match every request")
-    if not match.get("ip_subnet") and not match.get("ips_edge_services"):
-        is_stated_catch_all = {"invert": False} | match == {"invert": False, "http_filter": NO_FILTER}
-        if http_filter == NO_FILTER and not is_stated_catch_all:
-            raise ValueError(
-                "names no address and no filter, and empty never means everyone; "
-                "leave match out for a rule on all traffic, or leave the rule out if its list is empty"
-            )
-        if "ip_subnet" in match and not is_pasted:
-            raise ValueError("has an empty ip_subnet, and empty never means everyone; leave it out for any address")
+    if isinstance(values, list) and not all(values):
+        raise ValueError("has an empty text in http_filter_value, which would match every request")
     return match
+
+
+def _refuse_blank_match(rule: Rule) -> None:
+    """For the rules that would then shut everyone out, or match nobody. The engine judges one that would allow all."""
+    match = match_of(rule)
+    is_blank = is_for_any_address(match) and match.get("http_filter", NO_FILTER) == NO_FILTER
+    is_stated_catch_all = match.keys() <= {"http_filter", "invert"} and (not match or "http_filter" in match)
+    is_emptied = "ip_subnet" in match and not keeps_out(rule)
+    if is_blank and (match.get("invert") or not (is_stated_catch_all or is_emptied)):
+        raise ValueError(
+            f"has {rule['name']}, whose match names no address and no filter; leave match out for a rule on all "
+            "traffic, or leave the rule out if its list is empty"
+        )
 
 
 def _in_order(rules: list[Rule]) -> list[Rule]:
     """The API lists rules by age, so in a pasted list only the indexes tell the order."""
+    for rule in rules:
+        _refuse_blank_match(rule)
     if not holds_unknown(rules):
         indexes = [rule["index"] for rule in rules if "index" in rule]
         if len(indexes) == len(rules):
@@ -126,7 +132,8 @@ def canonical(rule: Rule) -> Rule:
     if holds_unknown(rule) or not (match := rule["match"]):
         return rule
     subnets = _subnets(match["ip_subnet"])
-    values = [] if match["http_filter"] == NO_FILTER else as_set(match["http_filter_value"])
+    has_values = match["http_filter"] != NO_FILTER and any(match["http_filter_value"])
+    values = as_set(match["http_filter_value"]) if has_values else []
     if match["ips_edge_services"]:  # Such a rule is sent without addresses, and was recorded to read back with these.
         subnets = [] if subnets == [EVERY_IPV4] else subnets
     elif match["invert"] and match["http_filter"] == NO_FILTER:
@@ -190,35 +197,56 @@ def _spec(rule: Rule, index: int) -> Any:
 
 
 REDIRECT = (
-    Option("type", "Whether the target is a URL or a scheme.", required=True, choices=("location", "scheme")),
-    Option("target", "The URL, or a scheme such as V(https).", required=True, parse=not_empty),
-    Option("code", "The HTTP status: 301, 302, 303, 307 or 308. 302 when left out.", type="int", parse=_redirect_code),
+    Option(
+        "type",
+        "Whether the target is a URL or a scheme.",
+        required=True,
+        choices=("location", "scheme"),
+        if_empty=HARMLESS,
+    ),
+    Option("target", "The URL, or a scheme such as V(https).", required=True, parse=not_empty, if_empty=HARMLESS),
+    Option(
+        "code",
+        "The HTTP status: 301, 302, 303, 307 or 308. 302 when left out.",
+        type="int",
+        parse=_redirect_code,
+        if_empty=HARMLESS,
+    ),
 )
 ACTION = (
-    Option("type", "What happens to the traffic.", required=True, choices=("allow", "deny", "redirect")),
-    Option("redirect", "Where to, for the type V(redirect).", type="dict", options=REDIRECT),
+    Option(
+        "type", "What happens to the traffic.", required=True, choices=("allow", "deny", "redirect"), if_empty=HARMLESS
+    ),
+    Option("redirect", "Where to, for the type V(redirect).", type="dict", options=REDIRECT, if_empty=HARMLESS),
 )
 MATCH = (
     Option(
         "ip_subnet",
-        """Up to 60 addresses or CIDR blocks of clients, in any order. V(0.0.0.0/0) is IPv4 only.
+        """Up to 60 addresses or CIDR blocks of clients, without host bits. V(0.0.0.0/0) is IPv4 only.
 
-        Left out, it means any address of either family. An empty list or null is refused.""",
+        Left out, it means any address of either family.""",
         type="list",
         elements="str",
         parse=_typed_subnets,
-        if_empty=Widens("match every address"),
+        if_empty=EVERY_ADDRESS,
     ),
-    Option("ips_edge_services", "Whether to match the addresses of Edge Services.", type="bool"),
-    Option("http_filter", "What to look at in a request. Needs an HTTP backend.", choices=(NO_FILTER, *HTTP_FILTERS)),
+    Option(
+        "ips_edge_services", "Whether to match the addresses of Edge Services.", type="bool", if_empty=EVERY_ADDRESS
+    ),
+    Option(
+        "http_filter",
+        "What to look at in a request. Needs an HTTP backend.",
+        choices=(NO_FILTER, *HTTP_FILTERS),
+        if_empty=EVERY_REQUEST,
+    ),
     Option(
         "http_filter_value",
         "The values to look for, in any order.",
         type="list",
         elements="str",
-        if_empty=Widens("match every request"),
+        if_empty=ANY_HEADER_VALUE,
     ),
-    Option("http_filter_option", f"The header's name, for V({HEADER_FILTER})."),
+    Option("http_filter_option", f"The header's name, for V({HEADER_FILTER}).", if_empty=ALL_TRAFFIC),
     Option(
         "invert",
         """Whether the rule applies to what does not match: with both addresses and a filter, to what matches neither.
@@ -226,6 +254,7 @@ MATCH = (
         A rule that denies or redirects, and inverts a filter alone, is stored as two. Only rules that allow, or that
         have the same action, may follow it.""",
         type="bool",
+        if_empty=Widens("apply the acl to what it may be meant to spare"),
     ),
 )
 ACLS = Field(
@@ -236,24 +265,39 @@ ACLS = Field(
     type="list",
     elements="dict",
     options=(
-        Option("name", "The rule's name.", required=True, parse=not_empty),
-        Option("description", "Free text.", verbatim=True),
-        Option("action", "What the rule does.", type="dict", options=ACTION, required=True, parse=_checked_action),
+        Option("name", "The rule's name.", required=True, parse=not_empty, if_empty=HARMLESS),
+        Option("description", "Free text.", verbatim=True, if_empty=HARMLESS),
+        Option(
+            "action",
+            "What the rule does.",
+            type="dict",
+            options=ACTION,
+            required=True,
+            parse=_checked_action,
+            if_empty=HARMLESS,
+        ),
         Option(
             "match",
-            "What it applies to; everything, if left out. An empty one is refused.",
+            "What it applies to; everything, if left out.",
             type="dict",
             options=MATCH,
             parse=_checked_match,
+            if_empty=ALL_TRAFFIC,
         ),
-        Option("index", "Sets the order if every rule has one. The numbers themselves are not kept.", type="int"),
+        Option(
+            "index",
+            "Sets the order if every rule has one. The numbers themselves are not kept.",
+            type="int",
+            if_empty=HARMLESS,
+        ),
         *(
-            Option(name, "Ignored, so that a rule can be pasted from the API.", type="raw")
+            Option(name, "Ignored, so that a rule can be pasted from the API.", type="raw", if_empty=HARMLESS)
             for name in ("id", "frontend", "created_at", "updated_at")
         ),
     ),
     limits=(0, MAX_RULES),
     parse=_in_order,
+    if_empty=Widens(without_denials),
     initial=[],
     normalise=lambda rules: [_brief(canonical(rule)) for rule in rules],
 )

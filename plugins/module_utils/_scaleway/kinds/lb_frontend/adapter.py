@@ -15,7 +15,7 @@ from ...._engine.errors import BrokenRule, Conflict, Denied, NotFound, Refused
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.plan import Action, Change, Plan, plan
 from ...._engine.threads import side_by_side
-from ...._engine.values import UNKNOWN, Params, State, as_json, has_source, holds_unknown, is_unknown
+from ...._engine.values import UNKNOWN, Params, State, as_json, has_source, is_unknown
 from ...._engine.view import View
 from ...declarations import filter_options
 from ...kind import Lb
@@ -23,15 +23,14 @@ from ...listing import ScalewayListing
 from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, certificate_trouble, is_valid
 from ...part import LbPart, by_label
 from . import acls, creation, writes
-from .acl_warnings import openings, rules_as_typed
 from .checks import broken_rules
 from .fields import OPTIONS, OUTPUTS
-from .inverted_rules import as_pairs
+from .inverted_rules import as_pairs, needs_pair
 from .neighbours import Neighbours
+from .openings import LIVE_RULES
 from .reads import Frontends
 
 PORTS, RULES = "ports", "acls"
-SAFEGUARDS = {"acls": "the frontend would be open to everyone", "certificate_ids": "the frontend would lose TLS"}
 
 
 class LbFrontend(Frontends, LbPart):
@@ -50,9 +49,8 @@ class LbFrontend(Frontends, LbPart):
 
     def __init__(self, params: Params, activity: Activity) -> None:
         super().__init__(params, activity)
-        self._typed_rules = [] if self.absent else rules_as_typed(params.get("acls"))
         if not self.findable and not self.absent:  # Such a frontend is planned as new, and never prepared.
-            activity.report_broken(self._broken_rules(plan(self.fields(), None, self.params), is_tcp=False))
+            activity.report_broken(broken_rules(plan(self.fields(), None, self.params), is_tcp=False))
 
     def desired(self, view: View, actual: State | None) -> Params:
         desired, live = super().desired(view, actual), actual or {}
@@ -67,17 +65,6 @@ class LbFrontend(Frontends, LbPart):
                 if trouble := certificate_trouble(certificate, f"the certificate {certificate['name']}"):
                     self.activity.warn(trouble)
         return desired
-
-    def resets(self, view: View, state: State) -> Params:
-        """What keeps clients out, or their traffic private, is reported like any setting but never reset."""
-        resets = super().resets(view, state)
-        if self.params["omitted"] != "reset":
-            return resets
-        for name, loss in SAFEGUARDS.items():
-            if name in resets and _is_safeguard(name, state[name]):
-                del resets[name]
-                self.activity.warn(f"{name} is not reset, since {loss}. Add it to the task, as [] to remove them all.")
-        return resets
 
     def shown(self, view: View, plan: Plan, change: Change) -> Change:
         neighbours = Neighbours(self, view, (plan.before or plan.after).get("lb") or UNKNOWN)
@@ -96,14 +83,22 @@ class LbFrontend(Frontends, LbPart):
         return super().shown(view, plan, change)
 
     def objections(self, view: View, plan: Plan, lb: Lb) -> Iterable[BrokenRule]:
+        if plan.changed("acls") and not self.params["allow_widening"]:
+            self._refuse_empty_matches()
         if plan.action is Action.UPDATE:
             self._refuse_opening_without_rules(plan)
             self._refuse_worse_certificates(view, plan)
         is_tcp = (plan.after | self.predicted(view, plan, lb))["_backend_protocol"] == "tcp"
-        yield from self._broken_rules(plan, is_tcp=is_tcp)
+        yield from broken_rules(plan, is_tcp=is_tcp)
         lacks_http3_needs = is_tcp or not plan.after["certificate_ids"]
         if plan.changed("enable_http3") and plan.after["enable_http3"] is True and lacks_http3_needs:
             self.activity.warn("HTTP/3 works only with a certificate and an HTTP backend.")
+
+    def _refuse_empty_matches(self) -> None:
+        """An empty match on a denial opens nothing, but shuts everyone out. Only null is a result's word for "all"."""
+        for empty in self.slips.empty_values:
+            if empty.option.name == "match" and empty.spelling != "null":
+                raise Refused(f"{empty.path} is empty", advice="Leave match out for a rule on all traffic.")
 
     def _refuse_opening_without_rules(self, plan: Plan) -> None:
         if creation.is_closed(plan.before) and plan.changed("backend") and "acls" not in self.params:
@@ -129,17 +124,22 @@ class LbFrontend(Frontends, LbPart):
     def predicted(self, view: View, plan: Plan, lb: Lb) -> State:
         after = plan.after
         rules = after["acls"] if is_unknown(after["acls"]) else [acls.canonical(rule) for rule in after["acls"]]
-        predicted = {"timeout_client": after["timeout_client"] or None, "acls": rules}
+        predicted = {"timeout_client": after["timeout_client"] or None, "acls": rules, LIVE_RULES: rules}
         if plan.changed("backend"):
             backend = Neighbours(self, view, after["lb"]).backend(self.params["backend"]) or {}
             predicted["backend_name"] = backend.get("name", UNKNOWN)
             predicted["_backend_protocol"] = backend.get("forward_protocol")
         return predicted
 
-    def _broken_rules(self, plan: Plan, *, is_tcp: bool) -> Iterable[BrokenRule]:
-        yield from broken_rules(plan, is_tcp=is_tcp)
-        for warning in openings(self._typed_rules, plan):
-            self.activity.warn(warning)
+    def as_options(self, view: View, state: State) -> Params:
+        """An entry could not plan clean with such a rule, and without its acls it would create an open frontend."""
+        rules = state["acls"] if isinstance(state["acls"], list) else []
+        if inverted := [rule["name"] for rule in as_pairs(rules) if needs_pair(rule)]:
+            raise Refused(
+                f"its acl {inverted[0]} is stored with an inverted http_filter, which Scaleway may never apply",
+                advice="Give its acls to scw_lb_frontend, which stores the rule in a safe form, and export it again.",
+            )
+        return super().as_options(view, state)
 
     # Writing.
 
@@ -225,13 +225,6 @@ class LbFrontend(Frontends, LbPart):
 
 def _sorted(labels: list[str] | str) -> list[str] | str:
     return as_set(labels) if isinstance(labels, list) else labels
-
-
-def _is_safeguard(name: str, value: Any) -> bool:
-    """Rules that only allow keep nobody out, since traffic that matches no rule is allowed too."""
-    if name == "acls" and not holds_unknown(value):
-        return any(rule["action"]["type"] != "allow" for rule in value)
-    return bool(value)
 
 
 class LbFrontends(Frontends, ScalewayListing):

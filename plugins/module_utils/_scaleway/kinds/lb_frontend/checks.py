@@ -20,7 +20,8 @@ def broken_rules(plan: Plan, *, is_tcp: bool) -> Iterator[BrokenRule]:
     moves_some = plan.changed("inbound_port") and certificates and not is_unknown(certificates)
     if plan.after["inbound_port"] == 80 and (gains_one or moves_some):
         yield BrokenRule(
-            "Scaleway allows no certificate_ids on port 80", advice="Choose another port, or set certificate_ids: []."
+            "Scaleway allows no certificate_ids on port 80",
+            advice="Choose another port, or remove them with certificate_ids: [] and allow_widening: true.",
         )
     filtering = [rule["name"] for rule in plan.after["acls"] if filters_on_http(rule)]
     if is_tcp and filtering and plan.changed("backend", "acls"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange, Output, Refers, fields_among
+from ...._engine.fields import HARMLESS, Field, OnChange, Output, Refers, Widens, fields_among
 from ...._engine.plan import plan
 from ...._engine.values import Json, State
 from ...declarations import WAIT, naming_options, outputs_of
@@ -11,6 +11,7 @@ from ...durations import milliseconds
 from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, frontend_body, without_nulls
 from ...references import name_or_id
 from .acls import ACLS
+from .openings import without_rate_limit, without_tls
 
 OPTIONS = (
     *naming_options(FRONTENDS, OnChange.REFUSE),
@@ -21,12 +22,14 @@ OPTIONS = (
         parse=name_or_id,
         refers=(Refers(BACKENDS.kind, id_key="id"),),
         returns="The backend's id.",
+        if_empty=HARMLESS,
     ),
     Field(
         "inbound_port",
         "The port to listen on, which no other frontend of the load balancer may have. Needed to create the frontend.",
         type="int",
         limits=(1, 65535),
+        if_empty=HARMLESS,
     ),
     Field(
         "timeout_client",
@@ -38,6 +41,7 @@ OPTIONS = (
         normalise=lambda timeout: timeout or None,
         returns="Milliseconds for which a client may be idle, or null if that is not set.",
         result_type="int",
+        if_empty=HARMLESS,
     ),
     Field(
         "certificate_ids",
@@ -50,9 +54,10 @@ OPTIONS = (
         elements="str",
         aliases=("certificates",),
         limits=(0, 200),
-        parse=lambda ids: [name_or_id(str(one)) for one in ids],
+        parse=lambda ids: [name_or_id(one) for one in ids],
         initial=[],
         normalise=as_set,
+        if_empty=Widens(without_tls),
         refers=(Refers(CERTIFICATES.kind, id_key="id"),),
         returns="The ids of its certificates, sorted.",
     ),
@@ -61,14 +66,16 @@ OPTIONS = (
         "Whether to offer HTTP/3, which takes a certificate and an HTTP backend.",
         type="bool",
         initial=False,
+        if_empty=HARMLESS,
     ),
-    Field("enable_access_logs", "Whether to log each access.", type="bool", initial=False),
+    Field("enable_access_logs", "Whether to log each access.", type="bool", initial=False, if_empty=HARMLESS),
     Field(
         "connection_rate_limit",
         "New connections allowed each second. V(0) removes the limit.",
         type="int",
         limits=(0, 2**32 - 1),
         initial=0,
+        if_empty=Widens(without_rate_limit),
         returns="New connections allowed each second, or 0 for no limit.",
     ),
     ACLS,

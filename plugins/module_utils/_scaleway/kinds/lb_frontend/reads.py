@@ -8,6 +8,7 @@ from ...objects import CERTIFICATES, FRONTENDS
 from ...reads import Reader
 from . import acls
 from .fields import from_api
+from .openings import LIVE_RULES
 from .rules import Rule
 
 
@@ -16,7 +17,7 @@ class Frontends(Reader):
     references = ("certificate_ids", "backend", "lb", "frontend_id")
 
     def state_of(self, item: Json) -> State:
-        return from_api(item) | {"acls": self.rules_of(item["id"])}
+        return from_api(item) | dict.fromkeys(("acls", LIVE_RULES), self.rules_of(item["id"]))
 
     def rules_of(self, frontend_id: str) -> list[Rule]:
         return acls.from_api(self.read_all("ListAcls", frontend_id=frontend_id))
