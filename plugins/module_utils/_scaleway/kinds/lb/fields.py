@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
 from ...._engine.compare import as_set
-from ...._engine.fields import Field, OnChange, Option, Output
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output, Widens
 from ...._engine.values import Params, State, holds_unknown, is_unknown, without_empty
 from ...declarations import WAIT, naming_options, outputs_of, prefixed_choice
 from ...objects import LBS
@@ -15,6 +16,7 @@ from ...references import UUID, id_only, not_empty
 
 DEFAULT_TYPE = "lb-s"
 MAX_NETWORKS = 8
+TLS_STRENGTH = {f"ssl_compatibility_level_{name}": rank for rank, name in enumerate(["old", "intermediate", "modern"])}
 REGIONAL_ID = re.compile(rf"(?:[a-z]{{2}}-[a-z]{{3}}(?:-[1-9])?/)?({UUID})", re.IGNORECASE)
 
 
@@ -28,13 +30,14 @@ def _regional_id(value: Any) -> str:
 
 def _network(given: Any) -> State:
     given = given if isinstance(given, dict) else {"id": given}
-    if "id" not in given or given.keys() - {"id", "ipam_ids"}:
+    if "id" not in given or given.keys() - {"id", "ipam_ids", "status"}:
         raise ValueError(f"must hold ids, or mappings of id and ipam_ids, not one of {', '.join(map(str, given))}")
     addresses = given.get("ipam_ids") or []
     addresses = addresses if isinstance(addresses, list) else [addresses]
     if len(addresses) > 1:
         raise ValueError("can have only one of ipam_ids for each network")
-    return {"id": _regional_id(given["id"]), "ipam_ids": list(map(_regional_id, addresses))}
+    network = {"id": _regional_id(given["id"]), "ipam_ids": list(map(_regional_id, addresses))}
+    return network | without_empty({"status": given.get("status")})
 
 
 def _networks(given: list[Any]) -> list[State]:
@@ -46,9 +49,32 @@ def _networks(given: list[Any]) -> list[State]:
 
 
 def _keep_addresses(current: list[State] | None, wanted: list[State], desired: Params) -> list[State]:
-    """A network that is given without an address keeps the one that it has."""
-    had = {network["id"]: network["ipam_ids"] for network in current} if isinstance(current, list) else {}
-    return [network | {"ipam_ids": network["ipam_ids"] or had.get(network["id"], [])} for network in wanted]
+    """A network that is given without an address keeps the one that it has.
+
+    A status comes from a pasted result, and counts only while the attachment has it.
+    """
+    had = {network["id"]: network for network in current} if isinstance(current, list) else {}
+    merged = []
+    for network in wanted:
+        live = had.get(network["id"], {})
+        one = {"id": network["id"], "ipam_ids": network["ipam_ids"] or live.get("ipam_ids", [])}
+        merged.append(live if one | {"status": network.get("status")} == live else one)
+    return merged
+
+
+def is_weaker_tls(before: State, after: State) -> bool:
+    old, new = (TLS_STRENGTH.get(state["ssl_compatibility_level"], 1) for state in (before, after))
+    return new < old
+
+
+def _below_modern_tls(lb: State) -> Iterator[str]:
+    if lb["ssl_compatibility_level"] != "ssl_compatibility_level_modern":
+        yield "accept older TLS versions than the level modern does"
+
+
+def _public_by_default(lb: State) -> Iterator[str]:
+    if "id" not in lb and not lb["ip_ids"]:
+        yield "give the load balancer a public address"
 
 
 def _when_addresses_change(before: State, after: State) -> OnChange:
@@ -71,17 +97,19 @@ OPTIONS = (
         initial=DEFAULT_TYPE,
         kept_if_omitted=True,
         returns="The offer, in lower case.",
+        if_empty=HARMLESS,
     ),
-    Field("description", "Free text.", verbatim=True, initial=""),
+    Field("description", "Free text.", verbatim=True, initial="", if_empty=HARMLESS),
     Field(
         "tags",
         "The tags, in any order, replaced whole. V([]) removes them all.",
         type="list",
         elements="str",
-        parse=lambda tags: list(dict.fromkeys(not_empty(str(tag)) for tag in tags)),
+        parse=lambda tags: list(dict.fromkeys(not_empty(tag) for tag in tags)),
         initial=[],
         normalise=as_set,
         returns="The tags.",
+        if_empty=HARMLESS,
     ),
     prefixed_choice(
         "ssl_compatibility_level",
@@ -89,6 +117,7 @@ OPTIONS = (
         "intermediate",
         "modern",
         "old",
+        if_empty=Widens(_below_modern_tls),
     ),
     Field(
         "ip_ids",
@@ -99,7 +128,8 @@ OPTIONS = (
         elements="str",
         aliases=("ip_id",),
         limits=(0, 2),
-        parse=lambda ids: as_set([id_only(str(one)) for one in ids]),
+        parse=lambda ids: as_set([id_only(one) for one in ids]),
+        if_empty=PICKS_ANOTHER,
         initial=[],
         kept_if_omitted=True,
         normalise=as_set,
@@ -113,6 +143,7 @@ OPTIONS = (
         V(false) without O(ip_ids) makes a private load balancer.""",
         type="bool",
         initial=True,
+        if_empty=Widens(_public_by_default),
         kept_if_omitted=True,
         on_change=OnChange.REFUSE,
         returns="Whether it has a public IPv4 address.",
@@ -127,22 +158,29 @@ OPTIONS = (
         kept_if_omitted=True,
         on_change=_when_addresses_change,
         returns="Whether it has a public IPv6 address.",
+        if_empty=HARMLESS,
     ),
     Field(
         "private_networks",
         """The private networks to be attached to; any other is detached. V([]) detaches them all.
 
         Each is an id, C(region/id), or a mapping of C(id) and C(ipam_ids), which holds the id of one reserved address.
-        Without that, Scaleway chooses the address. Another address means that the network is detached for a moment.""",
+        Without that, Scaleway chooses the address.
+
+        New networks are attached first. For another address in one network, or at the limit of eight, the old
+        attachment has to go first, and is put back if the new one fails.""",
         type="list",
         elements="raw",
         limits=(0, MAX_NETWORKS),
         parse=_networks,
         initial=[],
+        kept_if_omitted=True,
         merge=_keep_addresses,
         normalise=lambda networks: sorted(map(without_empty, networks), key=itemgetter("id")),
-        returns="The private networks, each with its C(id) and the C(ipam_ids) of the load balancer's address in it.",
+        returns="The private networks, each with its C(id), the C(ipam_ids) of the load balancer's address in it, and "
+        "a C(status) unless it is ready.",
         result_type="dict",
+        if_empty=HARMLESS,
     ),
     Option(
         "release_ip",
@@ -151,12 +189,14 @@ OPTIONS = (
         Otherwise they stay in the project, and a warning names them.""",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     Option(
         "force",
         "Whether O(state=absent) may delete a load balancer that has frontends. Backends and certificates always go.",
         type="bool",
         default=False,
+        if_empty=HARMLESS,
     ),
     WAIT,
 )
