@@ -15,10 +15,12 @@ from .values import State, is_unknown
 
 OWNER_KEY = "converge-stack"
 PROTECT_KEY = "converge-protect"
+ROSTER_KEY = "converge-roster"
+"""Its values are the rosters of the resource's parts, which only the writes to those parts change."""
 
 
 def is_mark(key: str) -> bool:
-    return key == OWNER_KEY or key.lower() == PROTECT_KEY
+    return key in (OWNER_KEY, ROSTER_KEY) or key.lower() == PROTECT_KEY
 
 
 class Marks(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from .errors import BrokenRule, Denied, InvalidInput, Refused
 from .fields import Field, OnChange
-from .marks import PROTECT_KEY, Carrier, Marks
+from .marks import PROTECT_KEY, ROSTER_KEY, Carrier, Marks
 from .outcome import Outcome
 from .plan import Action, Change, Plan
 from .resource import Resource
@@ -65,7 +65,10 @@ def with_marks(resource: Resource[Any, Any], view: View, found: Plan, actual: St
     found = replace(found, action=action, mark_changes=changes, marked_field=carrier.field if carrier else "owner")
     if carrier is None:
         return replace(found, after=found.after | {"owner": new.owner})
-    if not (pairs := new.as_pairs() if changes else carrier.pairs_in(found.before)):
+    pairs = carrier.pairs_in(found.before)
+    if changes:
+        pairs = {key: text for key, text in pairs.items() if key == ROSTER_KEY} | new.as_pairs()
+    if not pairs:
         return found
     own = found.after[carrier.field]
     marked = new._asdict() if is_unknown(own) else {carrier.field: carrier.join(own, pairs)}
