@@ -42,6 +42,8 @@ class Context:
     """The stack has `prune: delete`."""
     is_stray: bool = False
     """The resource is deleted because its stack no longer lists it, and not because a task says so."""
+    is_crowded_out: bool = False
+    """Other entries of the stack take the room that is left on the part's roster."""
 
 
 class Missing(NamedTuple):

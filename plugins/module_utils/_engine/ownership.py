@@ -91,6 +91,8 @@ def _wanted_owner(resource: Resource[Any, Any], view: View, found: Plan, old: st
         return None if stack in (None, old) else old
     if not stack or stack == old or (old and not resource.activity.context.takeover):
         return old
+    if resource.activity.context.is_crowded_out:
+        return old
     has_room = not isinstance(resource, OnRoster) or resource.has_room_on_roster(view, stack, found.after)
     return stack if has_room else old
 

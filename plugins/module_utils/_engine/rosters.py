@@ -10,7 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from base64 import urlsafe_b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,12 @@ class Space(NamedTuple):
     """In the texts of all rosters together, each counted with `overhead`."""
     overhead: int = 0
     most_texts: int | None = None
+
+
+class Room(NamedTuple):
+    roster: Hashable
+    """The same for all parts that would be entered on one roster."""
+    lines: int
 
 
 @dataclass(frozen=True)
@@ -135,3 +141,7 @@ class OnRoster(ABC):
     @abstractmethod
     def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:
         """Whether the stack can enter the part, which may have yet to be created, as may its parent."""
+
+    def shared_room(self, view: View, stack: str, state: State) -> Room | None:
+        """For a stack to share out among its entries. None where a parent cannot have more parts than fit."""
+        return None

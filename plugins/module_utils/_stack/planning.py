@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from graphlib import TopologicalSorter
@@ -20,6 +21,7 @@ from .._engine.planning import plan_resource
 from .._engine.reconcile import missing_reference, refers_to_deleted, refuse_unknown, warn_of_missing, with_resource
 from .._engine.relations import Wait, relate
 from .._engine.resource import Adapter, Resource
+from .._engine.rosters import OnRoster
 from .._engine.values import Params
 from .._engine.view import Memory, View
 from .._task.arguments import validate_for
@@ -59,6 +61,7 @@ class Planner:
         self.writing_order: Graph = {}
         self.held_back: set[str] = set()
         """The entries that this run does not write, whatever they need."""
+        self._crowded_out: set[str] = set()
         self._needed: set[Key] = set()
         self.context = replace(context, needed=self._needed)
         self._for_real = for_real
@@ -75,6 +78,8 @@ class Planner:
         """The first step. `finish` is the last, and the other public methods go between the two."""
         self._parallelism, self._on_progress = parallelism, on_progress
         self._plan_until_settled(set(self.entries.sound))
+        self._crowded_out = set(self._beyond_their_rosters())
+        self._plan_until_settled(self._crowded_out)
 
     def add(self, strays: Collection[Entry]) -> None:
         ids = [stray.id for stray in strays]
@@ -175,6 +180,8 @@ class Planner:
             raise
 
     def context_for(self, entry_id: str) -> Context:
+        if entry_id in self._crowded_out:
+            return replace(self.context, is_crowded_out=True)
         return replace(self.context, is_stray=True) if entry_id in self.entries.stray_ids else self.context
 
     def view_for(self, adapter: Adapter[Any], overlays: tuple[Overlay, ...] = (), peers: int = 0) -> View:
@@ -240,6 +247,19 @@ class Planner:
             for later, earlier in new
             if earlier in self.order.reading[later] and not before.waits_for(later, earlier)
         }
+
+    def _beyond_their_rosters(self) -> Iterator[str]:
+        """Each entry was planned as if it alone had to be entered. The room goes to them in the order of their ids."""
+        stack, taken = self.context.owner, Counter[Hashable]()
+        for entry_id in sorted(self.planned.keys() - self.faults.keys()):
+            resource, plan = self.planned[entry_id].outcome.resource, self.planned[entry_id].outcome.plan
+            if not (stack and isinstance(resource, OnRoster) and plan.mark_changes and plan.after["owner"] == stack):
+                continue
+            with suppress(ConvergeError):  # Its write finds out whether there is room.
+                if room := resource.shared_room(self.view_for(resource), stack, plan.after):
+                    taken[room.roster] += 1
+                    if taken[room.roster] > room.lines:
+                        yield entry_id
 
     def _deletions_by_parent(self) -> Iterator[tuple[Key, list[str]]]:
         deletions = defaultdict(list)
