@@ -90,7 +90,8 @@ class _Finder:
         if (resource := outcome.resource) is None:
             return
         staying = []
-        may_go = resource.can_go_while_used and not outcome.activity.context.is_stray
+        is_stray = outcome.activity.context.is_stray
+        may_go = resource.can_go_while_used and not is_stray
         for user in users:
             other, effect = self._effects.get(user.key, ("", None))
             if effect and effect.gives_up(names):
@@ -100,7 +101,7 @@ class _Finder:
                 staying.append(user.title)
         naming = self._still_naming(author, names)
         if staying and not may_go:
-            advice = Irreplaceable.advice if resource.can_go_while_used else resource.advice_if_in_use
+            advice = Irreplaceable.advice if is_stray else resource.advice_if_in_use
             self._refuse(author, InUse(resource.in_use_by(listed(sorted(staying))), advice=advice))
         elif naming:
             self._refuse(author, Refused(f"it is in use: the entry {naming} still names it", advice=STOP_NAMING_IT))
@@ -149,6 +150,10 @@ class _Finder:
 
     def _hand_over(self, handover: Handover, resource: Resource[Any, Any]) -> None:
         taker, giver, wanted = handover
+        leaving = self._outcomes[giver].resource
+        if leaving and leaving.activity.context.is_stray and type(leaving).restore is Resource.restore:
+            loss = f"it has to give up {wanted.words} to {taker}, and could not be put back if that entry failed"
+            self._refuse(giver, Irreplaceable(loss))
         self.found.waits.append(Wait(taker, giver, f"{taker} needs {giver} to be done with {wanted.words}"))
         cost = resource.cost_of_handover(wanted) if isinstance(wanted, Hold) else None
         if cost and cost not in self.found.warnings[taker]:

@@ -40,6 +40,8 @@ def undo_deletion(deleted: Outcome) -> str:
             resource.activity.deadline.overtime(has_begun=lambda: True),
             locked(resource.lock_key(deleted.key), resource.activity),
         ):
+            if deleted.error and not _comes_to(resource, lambda found: found is None):
+                return "It is still there."
             resource.restore(deleted.plan.before, deleted.facts)
     except Exception as error:
         settings = as_json(without_empty(resource.describe(deleted.plan.before)))

@@ -84,7 +84,7 @@ class Applier:
         for entry_id in reversed(in_order):
             if entry_id in strays:
                 wanting = unmade.get(entry_id, set())
-                if wanting and self._has_succeeded(entry_id) and self.outcomes[entry_id].changed:
+                if wanting and entry_id in self.outcomes and self.outcomes[entry_id].changed:
                     self._put_back(entry_id, wanting)
             else:
                 wanting = set() if self._has_succeeded(entry_id) or sound[entry_id].absent else {entry_id}
@@ -94,7 +94,9 @@ class Applier:
     def _put_back(self, stray_id: str, successors: set[str]) -> None:
         deleted = self.outcomes[stray_id]
         fault = f"it was deleted to make way for {listed(sorted(successors))}, which was then not made"
-        self.outcomes[stray_id] = replace(deleted, error=Refused(fault, advice=undo_deletion(deleted)))
+        error = deleted.error or Refused(fault, advice="")
+        error.add_note(undo_deletion(deleted))
+        self.outcomes[stray_id] = replace(deleted, error=error)
 
     def _lane(self, entry_id: str) -> Hashable:
         """Entries that would wait for each other's lock take turns instead, and so leave the threads to others."""
