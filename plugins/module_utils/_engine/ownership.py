@@ -182,6 +182,13 @@ def _refuse_if_protected(resource: Resource[Any, Any], marks: Marks, deed: str) 
         raise Refused(f"protect is true, and the task would {deed}", advice="Set protect: false if that is meant.")
 
 
+def protected_parent(title: str) -> Refused:
+    return Refused(
+        f"{title} is protected, so its parts are not pruned",
+        advice="List this one again: with state: absent to delete it, or with state: released to keep it.",
+    )
+
+
 def refuse_unless_owned(owner: str, outcome: Outcome) -> None:
     """A guard for the deletion of a stray, which sees the plan made from the last read before it."""
     if not outcome.resource or outcome.resource.marks_in(outcome.plan.before).owner != owner:

@@ -10,7 +10,7 @@ from typing import Any
 from .._engine.cloud import Cloud
 from .._engine.errors import InvalidInput
 from .._engine.rosters import OnRoster
-from .._engine.values import Params, State, as_json, without_empty
+from .._engine.values import Params, State, as_json, is_unknown, without_empty
 from .._task.arguments import by_own_names
 from .planning import Planned, Planner
 
@@ -82,7 +82,9 @@ def _of_entries(cloud: Cloud[Any], planner: Planner, own: Params) -> Iterator[Pl
             continue
         connection = connection_of(planned, cloud)
         is_elsewhere = any(connection.get(name) != own.get(name) for name in (cloud.place, *cloud.account_options))
-        known = (planned.outcome.plan.before, resource.settings)
+        known = [planned.outcome.plan.before, resource.settings]
+        if (state := planned.outcome.state) and not is_unknown(state.get(cloud.area)):
+            known.append(state)  # A new part is in the area of its parent.
         yield Place(
             cloud,
             connection | without_empty({cloud.place: resource.place_to_search()}),

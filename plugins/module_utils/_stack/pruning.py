@@ -8,7 +8,8 @@ from typing import Any
 from .._engine.errors import Refused
 from .._engine.lifecycle import Lifecycle
 from .._engine.outcome import Outcome, Status
-from .._engine.ownership import stores_protection
+from .._engine.ownership import protected_parent, stores_protection
+from .._engine.rosters import OnRoster
 from .._engine.values import Params, listed
 from .brakes import another_deployment, too_many_strays
 from .entries import Entry
@@ -105,6 +106,22 @@ class Pruning:
                 )
                 self._planner.faults.setdefault(stray_id, refusal)
 
+    def spare_newly_protected(self) -> None:
+        """A stray is planned by itself, so it does not see that an entry is about to protect its parent."""
+        outcomes = {name: planned.outcome for name, planned in self._planner.planned.items()}
+        protected = {
+            name: effect.after.title
+            for outcome in outcomes.values()
+            if any(change.field == "protect" and change.after for change in outcome.plan.mark_changes)
+            for effect in outcome.effects[:1]
+            if effect.after
+            for name in effect.after.names
+        }
+        for stray_id in self.strays.keys() & outcomes.keys() if protected else ():
+            if (resource := outcomes[stray_id].resource) and isinstance(resource, OnRoster):
+                for parent in protected.keys() & resource.uses(resource.naming(outcomes[stray_id].plan.before)):
+                    self._planner.faults.setdefault(stray_id, protected_parent(protected[parent]))
+
     def _entry(self, stray_id: str, stray: Stray) -> Entry:
         inherited = {name: value for name, value in self._params.items() if name in INHERITED_BY_STRAYS}
         return Entry(stray_id, stray.kind, stray.arguments | inherited, (), ())
@@ -127,7 +144,7 @@ class Pruning:
         if outside and not self.fault:
             warnings.append(
                 f"these resources have the stack's name, but are in a region or project that it does not use, so they "
-                f"are not deleted: {listed(outside)}. If they are its own, see prune_in."
+                f"are not deleted: {listed(outside)}. If they are its own, see prune_in or, on Scaleway, project_id."
             )
         if inside and not self.fault and (self._unreadable or not self._deletes):
             way_out = "Set prune: delete to delete them."

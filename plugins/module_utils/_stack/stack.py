@@ -63,6 +63,7 @@ class Stack(Operation):
             planner.keep_only(params["targets"])
         planner.finish()
         pruning.spare_contents()
+        pruning.spare_newly_protected()
         if run.reviewed and not planner.faults:
             planner.faults |= _unreviewed(planner, run.reviewed)
 
