@@ -18,6 +18,7 @@ description:
 notes:
   - Settings that have no option here are preserved by updates and replacements. Replacing a service fails if it has a
     secret that Google never returns, such as an IAP client secret.
+  - A security policy is attached before the backends change, and removed after that.
   - A passthrough service is an V(INTERNAL) or V(EXTERNAL_PASSTHROUGH) one, or a regional V(EXTERNAL) one.
   - Deleting or replacing a service that is in use fails, and the error names what uses it.
 requirements:
@@ -257,8 +258,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -17,8 +17,7 @@ notes:
   - Google applies an ingress rule without sources, or an egress rule without destinations, to every address. The module
     refuses such a rule, so give V(0.0.0.0/0) if you want that. The exception is a new O(denied) rule that leaves those
     options out, which gets V(0.0.0.0/0).
-  - The task warns when a change allows new traffic from or to V(0.0.0.0/0) or V(::/0), and when it removes the last
-    target, which makes the rule apply to every VM.
+  - The task warns when a change allows new traffic from or to V(0.0.0.0/0) or V(::/0).
   - Plans show the traffic in gcloud's notation, such as C(tcp:22). Grouping the same ports differently is not a change.
   - A change of O(direction) drops the sources and destinations that the task does not give.
 requirements:
@@ -217,8 +216,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -23,6 +23,7 @@ notes:
     NAT serves the same ranges. A check is skipped if permission to read that resource is denied.
   - If Google's documentation is unclear on whether a setting is accepted, a create or update only warns. A replacement
     fails before it deletes anything, unless the existing NAT has that setting too.
+  - With O(state=absent) and no O(router), the task fails if the only NAT of that name is on another router.
   - Every run warns if Google reports that a NAT with O(nat_ips) needs more of them.
   - A replacement removes the NAT and adds it again, which ends its connections. The router stays.
 requirements:
@@ -215,8 +216,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

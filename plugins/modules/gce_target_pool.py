@@ -14,7 +14,7 @@ description:
     C(selfLink).
 notes:
   - The members, the health check and the backup pool are changed in place. While the health check is being swapped, the
-    pool briefly has none.
+    pool briefly has none. If the new one cannot be added, the old one is put back.
   - A replacement keeps the members and the security policy. Deleting or replacing a pool that is in use fails.
 requirements:
   - google-api-python-client
@@ -155,8 +155,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -93,8 +93,8 @@ assign_flexible_ipv6:
   returned: when the resource exists
   type: bool
 private_networks:
-  description: The private networks, each with its C(id) and the C(ipam_ids) of the load balancer's address
-    in it.
+  description: The private networks, each with its C(id), the C(ipam_ids) of the load balancer's address
+    in it, and a C(status) unless it is ready.
   returned: when the resource exists
   type: list
   elements: dict
@@ -143,8 +143,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -14,8 +14,8 @@ description:
 notes:
   - Deleting a backend that a frontend uses is refused, in a dry run too.
   - Only the types LB-GP-L and LB-GP-XL take servers outside Scaleway. A dry run cannot check this.
-  - A frontend's HTTP filters need an HTTP backend. Changing O(forward_protocol) to V(tcp) does not check for them.
-  - A setting that Scaleway reports as null counts as having its documented default.
+  - Changing O(forward_protocol) to V(tcp) is refused while a frontend of the backend has rules with HTTP filters.
+  - A setting that Scaleway reports as null counts as having its documented default, and stays null until it is changed.
 requirements:
   - scaleway
 author:
@@ -186,8 +186,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

@@ -15,6 +15,7 @@ description:
 notes:
   - The private key appears in no result, diff, report or export.
   - A new key with the same DNS names and dates is not noticed, since Scaleway tells nothing else of an uploaded chain.
+  - A chain that has expired, or is not valid yet, never replaces a certificate that is valid.
   - During a rotation the new certificate has C(-converge-next) after its name. The task always waits for it.
   - A certificate with the status C(error) is issued again, without O(allow_replace).
   - Deleting a certificate that a frontend uses is refused, in a dry run too.
@@ -158,8 +159,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

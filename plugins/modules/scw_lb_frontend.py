@@ -15,9 +15,11 @@ notes:
   - The task warns of a certificate that has expired or has the status C(error), and of an instance out of service.
   - With O(state=absent), a load balancer that is not found gives a warning, since the zone or project may be wrong.
   - The diff names the backend, the certificates and the load balancer, and adds the id where two have one name.
-  - Scaleway cannot create a frontend together with its rules, so a new one is open until the next request sets them.
-    If that request fails and a rule denies traffic, the task deletes the new frontend again. If the task is killed
-    between the two, the frontend stays open until it is run again.
+  - Scaleway cannot create a frontend together with its rules. So one that denies or redirects anything starts on a
+    temporary backend without servers, C(NAME-converge-closed), and gets its own backend once it has its rules.
+  - While the port or the backend changes together with the rules, only what both the old and the new rules admit gets
+    in.
+  - A certificate that has failed or is not valid now is refused in place of one that is valid.
   - A redirect target may hold Scaleway's placeholders in double braces. Tag it C(!unsafe), so that Ansible leaves them.
 requirements:
   - scaleway
@@ -169,8 +171,8 @@ plan:
     C(kind) and C(name), its C(key) (account, place and name), its C(status) before the task, the C(action)
     with its C(changes), and C(unresolved), the references to resources that do not exist yet. A replacement
     has the old settings in C(replaces). With O(omitted=report), C(unmanaged) lists the settings that
-    the task leaves out and that differ from the defaults. C(failed) is present, and true, only if the
-    module failed.
+    the task leaves out and that differ from the defaults. C(other_account) marks a deletion in an account
+    or project that the task's options choose. C(failed) is present, and true, only if the module failed.
   returned: always
   type: dict
 error:

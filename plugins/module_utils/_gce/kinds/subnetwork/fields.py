@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...._engine.fields import Field, OnChange, Option, Output
+from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output
 from ...._engine.values import State, is_unknown
 from ...cidrs import ipv4_range
 from ...declarations import (
@@ -19,25 +19,17 @@ from ...declarations import (
     ratio,
     set_of,
 )
-from ...links import resource_name
 from ...subnetworks import CLOSED_PURPOSES
+from .secondary import RANGE, SECONDARY, SECONDARY_RANGES
 
-RANGE, SECONDARY, ACCESS_TYPE = "ip_cidr_range", "secondary_ip_ranges", "ipv6_access_type"
+ACCESS_TYPE = "ipv6_access_type"
 GOOGLE_ACCESS, GOOGLE_ACCESS_6 = "private_ip_google_access", "private_ipv6_google_access"
+ACCESS_LEVELS = (
+    "DISABLE_GOOGLE_ACCESS",
+    "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE",
+    "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE",
+)
 PREFIXES = {"INTERNAL": "internal_ipv6_prefix", "EXTERNAL": "external_ipv6_prefix"}
-
-
-def _distinct(ranges: list[State]) -> list[State]:
-    names = [one["range_name"] for one in ranges if not is_unknown(one["range_name"])]
-    if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise ValueError(f"has more than one range named {repeated[0]}")
-    if not all(one[RANGE] for one in ranges):
-        raise ValueError(f"has an entry with an empty {RANGE}")
-    return ranges
-
-
-def _by_name(ranges: list[State]) -> list[State]:
-    return sorted(ranges, key=lambda one: one["range_name"])
 
 
 def _without_unused_fields(config: State) -> State:
@@ -58,7 +50,7 @@ def _purpose_change(before: State, after: State) -> OnChange:
 def ranges_of(subnetwork: State) -> list[Any]:
     """The primary range and the secondary ones, some of which may be unknown."""
     secondary = [] if is_unknown(subnetwork[SECONDARY]) else subnetwork[SECONDARY]
-    return [one[RANGE] for one in (subnetwork, *secondary) if one[RANGE]]
+    return [one[RANGE] for one in (subnetwork, *secondary) if one.get(RANGE)]
 
 
 LOG_CONFIG = log_config(
@@ -68,6 +60,7 @@ LOG_CONFIG = log_config(
         "The interval over which flows are aggregated; by default five seconds.",
         *(f"INTERVAL_{span}" for span in ("5_SEC", "30_SEC", "1_MIN", "5_MIN", "10_MIN", "15_MIN")),
         initial="INTERVAL_5_SEC",
+        if_empty=HARMLESS,
     ),
     ratio("flow_sampling", "The fraction of flows to log; by default V(0.5).", initial=0.5),
     choice(
@@ -75,36 +68,33 @@ LOG_CONFIG = log_config(
         "Which metadata a log entry has; by default none.",
         *("EXCLUDE_ALL_METADATA", "INCLUDE_ALL_METADATA", "CUSTOM_METADATA"),
         initial="EXCLUDE_ALL_METADATA",
+        if_empty=HARMLESS,
     ),
-    set_of("metadata_fields", "The metadata fields to log. They are used only with V(CUSTOM_METADATA)."),
+    set_of(
+        "metadata_fields", "The metadata fields to log. They are used only with V(CUSTOM_METADATA).", if_empty=HARMLESS
+    ),
     free_text("filter_expr", "An expression that selects the flows to log."),
     tidy=_without_unused_fields,
 )
 OPTIONS = (
     NAME_OPTION,
     PERMANENT_DESCRIPTION,
-    link_to("network", "A reference to the network. A new subnetwork needs it.", "networks", on_change=OnChange.REFUSE),
+    link_to(
+        "network",
+        "A reference to the network. A new subnetwork needs it.",
+        "networks",
+        on_change=OnChange.REFUSE,
+        if_empty=PICKS_ANOTHER,
+    ),
     Field(
         RANGE,
         "The primary IPv4 range. It can be widened in place to a range that contains it, and never narrowed or moved.",
         parse=ipv4_range,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
-    Field(
-        SECONDARY,
-        """The secondary ranges, for alias IPs. Ranges that are not listed are removed, and V([]) removes them all.
-        Order does not matter. A range whose CIDR changes is removed and added again.""",
-        type="list",
-        elements="dict",
-        options=(
-            Option("range_name", "The range's name.", required=True, parse=resource_name),
-            Option(RANGE, "The range in CIDR notation.", required=True, parse=ipv4_range),
-        ),
-        parse=_distinct,
-        normalise=_by_name,
-        initial=[],
-    ),
-    flag(GOOGLE_ACCESS, "Whether VMs without an external IP can reach Google's APIs."),
+    SECONDARY_RANGES,
+    flag(GOOGLE_ACCESS, "Whether VMs without an external IP can reach Google's APIs.", if_empty=HARMLESS),
     choice(
         "stack_type",
         """The IP versions; V(IPV4_ONLY) for a new subnetwork. V(IPV4_ONLY) can be changed to V(IPV4_IPV6). The
@@ -112,6 +102,7 @@ OPTIONS = (
         *("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY"),
         initial="IPV4_ONLY",
         on_change=_stack_change,
+        if_empty=HARMLESS,
     ),
     choice(
         ACCESS_TYPE,
@@ -120,12 +111,14 @@ OPTIONS = (
         *PREFIXES,
         on_change=lambda before, after: OnChange.REFUSE if before[ACCESS_TYPE] else OnChange.UPDATE,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         GOOGLE_ACCESS_6,
         "The access between its VMs and Google's services over IPv6; by default none.",
-        *("DISABLE_GOOGLE_ACCESS", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE", "ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE"),
+        *ACCESS_LEVELS,
         initial="DISABLE_GOOGLE_ACCESS",
+        if_empty=HARMLESS,
     ),
     choice(
         "purpose",
@@ -134,6 +127,7 @@ OPTIONS = (
         initial="PRIVATE",
         on_change=_purpose_change,
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     choice(
         "role",
@@ -141,6 +135,7 @@ OPTIONS = (
         a V(BACKUP).""",
         *("ACTIVE", "BACKUP"),
         kept_if_omitted=True,
+        if_empty=HARMLESS,
     ),
     Option(
         "drain_timeout_sec",
@@ -148,6 +143,7 @@ OPTIONS = (
         get to finish.""",
         type="int",
         limits=(0, 2**31 - 1),
+        if_empty=HARMLESS,
     ),
     LOG_CONFIG,
 )

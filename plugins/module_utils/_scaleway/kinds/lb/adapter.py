@@ -10,7 +10,7 @@ from typing import ClassVar
 
 from ...._engine.counterpart import Counterpart, same_names
 from ...._engine.errors import BrokenRule, Denied, InDoubt, NotFound, Refused
-from ...._engine.fields import Option
+from ...._engine.fields import PICKS_ANOTHER, Option
 from ...._engine.footprint import Effect, Footprint, Hold, Key
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Prepared
@@ -22,7 +22,7 @@ from ...listing import ScalewayListing
 from ...objects import BACKENDS, BEING_DELETED, CERTIFICATES, FRONTENDS, LBS, MARKS, owner_of
 from ...reads import Reader
 from . import addresses, networks
-from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, SETTINGS
+from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, SETTINGS, is_weaker_tls
 
 
 class Lbs(Reader):
@@ -145,12 +145,17 @@ class LoadBalancer(Lbs, ScalewayKind):
 
     def send_changes(self, plan: Plan) -> None:
         before, after, lb_id = plan.before, plan.after, plan.before["id"]
-        if plan.changed(*SETTINGS):
-            self.write("UpdateLb", lb_id=lb_id, **{name: after[name] for name in SETTINGS})
+        settings = partial(self.write, "UpdateLb", lb_id=lb_id, **{name: after[name] for name in SETTINGS})
+        # A network that goes is never offered the weaker TLS, nor is a new network or address offered the old one.
+        settings_last = is_weaker_tls(before, after)
+        if plan.changed(*SETTINGS) and not settings_last:
+            settings()
         if plan.changed("assign_flexible_ipv6"):
             addresses.add_ipv6(self, before, after)
         if plan.changed("private_networks"):
             networks.bring_in_line(self, lb_id, before["private_networks"], after["private_networks"])
+        if settings_last:
+            settings()
         if plan.changed("type"):
             self.write("MigrateLb", lb_id=lb_id, type_=after["type"].upper(), repeatable=False)
             self._await_type(lb_id, after["type"])
@@ -213,7 +218,13 @@ class LoadBalancers(Lbs, ScalewayListing):
     example: ClassVar = {"name": "demo"}
     options = (
         *filter_options(LBS),
-        Option("tags", "Only the load balancers that have all of these tags.", type="list", elements="str"),
+        Option(
+            "tags",
+            "Only the load balancers that have all of these tags.",
+            type="list",
+            elements="str",
+            if_empty=PICKS_ANOTHER,
+        ),
     )
 
     def is_asked_for(self, state: State) -> bool:
