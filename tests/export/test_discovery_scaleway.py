@@ -5,6 +5,7 @@ import pytest
 from tests.export.hand_made import make_load_balancers, upload_a_certificate
 from tests.resources.scw_scenes import NETWORK
 from tests.resources.scw_support import GATE
+from tests.stack.scaleway_stacks import site
 from tests.support.certificates import CHAIN
 from tests.support.imports import assert_plans_clean, discovered, entries_in
 from tests.support.scaleway_client import Api
@@ -85,3 +86,15 @@ def test_a_part_that_may_not_be_listed_is_an_error(task, sandbox, operation):
     injection = sandbox.traffic.inject("denied", operation, times=None)
     assert "nothing was written" in task.attempt("export", format="stack", discover={"kinds": KINDS})["msg"]
     assert injection.hits
+
+
+def test_a_name_pattern_takes_the_parts_of_a_load_balancer(task):
+    task("stack", resources=site())
+    found = discovered(task, kinds=KINDS, name_pattern="edge*")
+    assert sorted(options["name"] for one in found.values() for options in one.values()) == [
+        "edge",
+        "https",
+        "pool",
+        "tls",
+    ]
+    assert_plans_clean(task, found)

@@ -16,6 +16,10 @@ def test_the_calls_for_many_frontends_are_few_and_linear(task, sandbox):
     entries = frontends(100, acls=[DENY])
     assert len(task("stack", resources=entries).calls) <= 1500
     assert [one["acl_names"] for one in read(sandbox)] == [["closed"]] * 100
+
+    sandbox.reset()
+    named = task("stack", name="shop", resources=entries)
+    assert (named["unmarked"], len(named.calls) <= 1500 + 3 * 100) == ([], True)
     unchanged = task("stack", name="shop", resources=entries)
     assert (unchanged["summary"], len(unchanged.calls) <= 120) == (summary(unchanged=100), True)
 

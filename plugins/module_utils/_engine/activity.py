@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ class Context:
     rehearsal: Rehearsal | None = None
     """Only in a run with --check."""
     pacer: Pacer = field(default_factory=Pacer)
+    turns: dict[Key, threading.Lock] = field(default_factory=dict)
+    """For a step in which entries that are written side by side must not overlap."""
     needed: Container[Key] = ()
     """The parents, such as routers, that other entries need. They are not deleted with their last existing part."""
     was_planned: bool = False

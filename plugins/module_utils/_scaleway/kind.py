@@ -12,7 +12,7 @@ from .._engine.errors import BrokenRule, Conflict, InvalidInput, NotFound, Refus
 from .._engine.footprint import Footprint, Key
 from .._engine.plan import Action, Change, Plan
 from .._engine.resource import Resource
-from .._engine.values import Json, Params, State
+from .._engine.values import Json, Params, State, is_unknown, strip
 from .._engine.view import View
 from .connection import ScalewayConnection
 from .errors import Rejected
@@ -44,7 +44,9 @@ class ScalewayKind(Reader, Resource[ScalewayConnection, Lb]):
 
     @classmethod
     def naming(cls, state: State) -> Params:
-        return super().naming(state) | {cls.collection.id_option: state["id"]}
+        """Scaleway takes names that no option can spell, such as one that ends in a space. The id is enough."""
+        name = "" if is_unknown(state["name"]) else strip(state["name"])
+        return super().naming(state | {"name": name}) | {cls.collection.id_option: state["id"]}
 
     # What a kind declares.
 
@@ -86,9 +88,9 @@ class ScalewayKind(Reader, Resource[ScalewayConnection, Lb]):
         if lb:
             require_in_service(lb["name"], lb["status"])
             self.warn_of_trouble(lb)
-        if plan.action is not Action.DELETE:
-            if lb and lb["status"] in BEING_DELETED:
-                raise Refused(f"the load balancer {lb['name']} is being deleted")
+        if plan.action is not Action.DELETE and lb and lb["status"] in BEING_DELETED:
+            raise Refused(f"the load balancer {lb['name']} is being deleted")
+        if plan.action is Action.CREATE or (plan.after and plan.changes):
             self.activity.report_broken(self.objections(view, plan, lb))
 
     def warn_of_trouble(self, state: State | None) -> None:
@@ -102,7 +104,7 @@ class ScalewayKind(Reader, Resource[ScalewayConnection, Lb]):
         self.activity.note_missing(f"{option} in {self.zone}", key.name, key)
 
     def _check_identity(self, view: View, actual: State) -> None:
-        if self.params.get("name") not in (None, actual["name"]) or not self.is_on_named_lb(view, actual):
+        if self.params.get("name") not in (None, strip(actual["name"])) or not self.is_on_named_lb(view, actual):
             id_option, is_part = self.collection.id_option, "lb_name" in actual
             found = f"{actual['name']} on {actual['lb_name']}" if is_part else actual["name"]
             raise Refused(

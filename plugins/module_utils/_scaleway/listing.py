@@ -8,14 +8,15 @@ from functools import partial
 
 from .._engine.errors import NotFound
 from .._engine.footprint import Key
-from .._engine.marks import Marks
 from .._engine.resource import Listing
+from .._engine.rosters import damaged_roster
 from .._engine.threads import side_by_side
 from .._engine.values import Json, State, is_unknown
 from .._engine.view import View
 from .connection import ScalewayConnection
-from .objects import LBS, MARKS, owner_of
+from .objects import FRONTENDS, LBS
 from .reads import Reader
+from .roster import rosters_of
 
 
 class ScalewayListing(Reader, Listing[ScalewayConnection]):
@@ -31,15 +32,19 @@ class ScalewayListing(Reader, Listing[ScalewayConnection]):
         return sorted(asked, key=lambda one: (one.get("lb_name", ""), one["name"], one["id"]))
 
     def owned_by(self, view: View, owner: str, is_entry: Callable[[Key], bool]) -> list[State]:
-        """Only outlines, so that the calls grow with the pages of the lists alone."""
-        tagged = self.list_live(LBS, tags=MARKS.join(None, Marks(owner).as_pairs()))
-        planned = view.as_planned(LBS.kind, {self.key_to(LBS, one["id"]): LBS.outline(one) for one in tagged})
-        lbs = [lb for lb in planned.values() if owner_of(lb) == owner and lb["zone"] == self.zone]
-        lbs = [lb for lb in lbs if self.is_in_project(lb)]
+        """Only outlines, so that the calls grow with the pages of the lists alone. No filter finds a roster."""
+        live = view.recall(self.key_for(LBS.plural), partial(self.list_live, LBS))
+        planned = view.as_planned(LBS.kind, {self.key_to(LBS, one["id"]): LBS.outline(one) for one in live})
+        lbs = [lb for lb in planned.values() if lb["zone"] == self.zone and self.is_in_project(lb)]
         if self.collection is LBS:
-            return lbs
-        parts = side_by_side(*(partial(self.parts_of, view, self.collection, lb["id"]) for lb in lbs))
-        return [part | {"owner": owner} for of_one_lb in parts for part in of_one_lb.values()]
+            return [lb for lb in lbs if self.resource.marks_in(lb).owner == owner]
+        for lb in lbs if self.collection is FRONTENDS else ():  # One warning stands for all kinds of part.
+            if rosters_of(lb).is_damaged(owner):
+                self.activity.warn(damaged_roster(f"the load balancer {lb['name']}"))
+        entered_on = {part["lb"] for part in self.planned_parts(view, self.collection) if part["owner"] == owner}
+        ids = [lb["id"] for lb in lbs if lb["id"] in entered_on or rosters_of(lb).lines_of(owner)]
+        parts = side_by_side(*(partial(self.parts_of, view, self.collection, lb_id) for lb_id in ids))
+        return [part for of_one_lb in parts for part in of_one_lb.values() if part["owner"] == owner]
 
     def is_in_project(self, lb: State) -> bool:
         return self.settings.get("project_id") in (None, lb["project_id"]) or is_unknown(lb["project_id"])

@@ -8,14 +8,14 @@ from datetime import datetime
 
 from .._engine.compare import as_is
 from .._engine.errors import Refused
-from .._engine.marks import InList, marks_in
+from .._engine.marks import InList
 from .._engine.values import Json, State, is_unknown
+from .roster import owner_among, roster_tags, rosters_in
 
 OUT_OF_SERVICE = ("error", "locked", "stopped")
 """Statuses, of a load balancer or an instance, that no waiting ends."""
 BEING_DELETED = ("to_delete", "deleting")
 MARKS = InList("tags")
-"""Only a load balancer has tags, so its parts belong to the stack that it belongs to."""
 SUCCESSOR_SUFFIX = "-converge-next"
 """Ends the name of a new certificate until it has taken the place of the old one. This is a stored format."""
 
@@ -45,10 +45,6 @@ class Collection:
 def timestamp(text: str | None) -> str | None:
     """Replies differ in their decimals. The year 1 stands for "not yet"."""
     return datetime.fromisoformat(text).isoformat() if text and not text.startswith("0001") else None
-
-
-def owner_of(lb: State) -> str | None:
-    return marks_in(lb, MARKS).owner
 
 
 def is_past(moment: str) -> bool:
@@ -102,17 +98,20 @@ def _status_in_words(lb_name: str, status: str, *, is_instance: bool) -> str:
 def _common(item: Json) -> State:
     times = {name: timestamp(item.get(name)) for name in ("created_at", "updated_at")}
     lb = item.get("lb", item)
-    return {"id": item["id"], "name": item["name"], "zone": lb["zone"], "_lb_trouble": _lb_trouble(lb)} | times
+    place = {name: lb[name] for name in ("zone", "project_id")}
+    return {"id": item["id"], "name": item["name"], "_lb_trouble": _lb_trouble(lb)} | place | times
 
 
 def _lb(lb: Json) -> State:
     versions = {":" in ip["ip_address"] for ip in lb["ip"]}
     has = {"assign_flexible_ip": False in versions, "assign_flexible_ipv6": True in versions}
-    return _common(lb) | has | {name: lb[name] for name in ("status", "tags", "project_id")}
+    return _common(lb) | has | {"status": lb["status"], "tags": lb["tags"], "_roster_tags": roster_tags(lb["tags"])}
 
 
 def _part(part: Json) -> State:
-    return _common(part) | {"lb": part["lb"]["id"], "lb_name": part["lb"]["name"], "owner": owner_of(part["lb"])}
+    lb, ids = part["lb"], [one["id"] for one in (part, *part.get("successors", ()))]
+    owner = owner_among(rosters_in(lb["id"], lb["tags"]), ids)
+    return _common(part) | {"lb": lb["id"], "lb_name": lb["name"], "owner": owner}
 
 
 def _backend(backend: Json) -> State:
@@ -174,3 +173,4 @@ LBS = Collection("scw_lb", "Lb", "load balancer", _lb)
 BACKENDS = Collection("scw_lb_backend", "Backend", "backend", _backend, limit=300)
 CERTIFICATES = Collection("scw_lb_certificate", "Certificate", "certificate", _certificate, 200, _with_successors)
 FRONTENDS = Collection("scw_lb_frontend", "Frontend", "frontend", _frontend, limit=300)
+PARTS = (FRONTENDS, BACKENDS, CERTIFICATES)

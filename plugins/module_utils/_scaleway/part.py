@@ -2,30 +2,39 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from .._engine.errors import BrokenRule, Conflict, NotFound, Refused
+from .._engine.errors import BrokenRule, Conflict, ConvergeError, NotFound, Refused
 from .._engine.fields import Option
 from .._engine.footprint import Footprint, Hold, Key, Share
+from .._engine.marks import marks_in
+from .._engine.ownership import protected_parent
 from .._engine.plan import Action, Change, Plan
 from .._engine.resource import Prepared
-from .._engine.values import UNKNOWN, Params, State, as_json, has_source, is_unknown
+from .._engine.rosters import OnRoster, Room, Rosters, line_for
+from .._engine.values import UNKNOWN, Json, Params, State, as_json, has_source, is_unknown
 from .._engine.view import View
 from .errors import Rejected
 from .kind import Lb, ScalewayKind
-from .objects import BACKENDS, CERTIFICATES, FRONTENDS, LBS, Collection, owner_of
+from .lb_settings import set_owner
+from .objects import BACKENDS, CERTIFICATES, FRONTENDS, LBS, MARKS, PARTS, Collection
 from .reads import is_id_or_stand_in
 from .references import is_id
+from .roster import ids_of, rosters_of
 
 
-class LbPart(ScalewayKind):
-    belongs_to_parent = True
-
+class LbPart(OnRoster, ScalewayKind):
     def predicted(self, view: View, plan: Plan, lb: Lb) -> State:
         """What the state will hold after the write, beyond the planned fields."""
         return {}
+
+    def send_restoration(self, old: State, lb: State) -> Json:
+        """Creates it again as it was, and returns something that has its new id."""
+        raise NotImplementedError
 
     def is_used_by(self, state: State, frontend: State) -> bool:
         return False
@@ -86,18 +95,51 @@ class LbPart(ScalewayKind):
 
     def prepare(self, view: View, plan: Plan) -> Prepared[Lb]:
         lb = self.look_up(view, LBS, (plan.before or plan.after).get("lb") or UNKNOWN)
+        if self.activity.context.is_stray and lb and marks_in(lb, MARKS).protect:
+            raise protected_parent(f"the load balancer {lb['name']}")
         self.check(view, plan, lb)
         if plan.action is Action.DELETE:
             return Prepared(lb)
-        known = {"name": plan.after["name"], "lb_name": lb["name"] if lb else UNKNOWN, "owner": owner_of(lb or {})}
+        of_lb = lb or {"name": UNKNOWN, "project_id": UNKNOWN}
+        known = {"name": plan.after["name"], "lb_name": of_lb["name"], "project_id": of_lb["project_id"]}
         return Prepared(lb, known | self.predicted(view, plan, lb))
+
+    def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:
+        if not (self.findable and (lb := self.look_up(view, LBS, state["lb"] or UNKNOWN))):
+            return True
+        rosters = self._rosters(view, lb)
+        return bool(rosters.room_for(stack) or self._without_gone(view, rosters).room_for(stack))
+
+    def shared_room(self, view: View, stack: str, state: State) -> Room | None:
+        if not (self.findable and is_id_or_stand_in(lb_id := state["lb"] or UNKNOWN)):
+            return None
+
+        def count(lb: State) -> int:
+            return self._without_gone(view, self._rosters(view, lb)).room_for(stack)
+
+        lb = self.look_up(view, LBS, lb_id) or {"id": lb_id}
+        return Room(lb_id, view.recall(("room", lb_id, stack), partial(count, lb)))
+
+    def _rosters(self, view: View, lb: State) -> Rosters:
+        """As the earlier tasks of a dry run leave them."""
+        lines: defaultdict[str | None, list[str]] = defaultdict(list)
+        for part in (part for one in PARTS for part in self.planned_parts(view, one) if part["lb"] == lb["id"]):
+            lines[part["owner"]].append(line_for(part["id"]))
+        rosters = rosters_of(lb)
+        for stack, its_lines in lines.items():
+            rosters = rosters.with_owner(its_lines, stack)
+        return rosters
+
+    def _without_gone(self, view: View, rosters: Rosters) -> Rosters:
+        parts = (part for one in PARTS for part in self.parts_of(view, one, rosters.parent).values())
+        return rosters.keeping({line_for(one) for part in parts for one in ids_of(part)}) if rosters.texts else rosters
 
     # Writing.
 
     def create(self, plan: Plan, facts: Lb) -> None:
         lb_id = self.await_turn(plan, facts)
         try:
-            self.create_once(plan)
+            self.enter(self.create_once(plan)["id"], plan.after)
         except NotFound as error:
             raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
         except Conflict:
@@ -105,16 +147,48 @@ class LbPart(ScalewayKind):
             raise
         self.await_effect(lb_id)
 
+    def enter(self, part_id: str, state: State) -> None:
+        """For a part that has just been created."""
+        if state["owner"]:
+            self._set_owner(state["lb"], [part_id], state["owner"])
+
+    def update(self, plan: Plan, facts: Lb) -> None:
+        if plan.mark_changes:  # First, since a rotation passes on the line that it finds.
+            self._set_owner(plan.before["lb"], ids_of(plan.before), plan.after["owner"])
+        if plan.changes:
+            super().update(plan, facts)
+
+    def _set_owner(self, lb_id: str, ids: list[str], stack: str | None) -> None:
+        try:
+            set_owner(self, lb_id, ids, stack)
+        except NotFound as error:
+            raise Conflict("the load balancer has been deleted meanwhile") from error
+
     def delete(self, plan: Plan, facts: Lb) -> None:
         lb_id = self.await_turn(plan, facts)
         try:
-            for item_id in reversed(plan.before.get("_ids", [plan.before["id"]])):
+            for item_id in reversed(ids_of(plan.before)):
                 self.send_deletion(item_id)
         except Rejected as error:
             if self.users(View(self), plan.before):
                 raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
             raise
+        if plan.before["owner"]:
+            self.take_line_out(plan.before)
         self.await_effect(lb_id)
+
+    def take_line_out(self, deleted: State) -> None:
+        """No other part will have its id, so a line that stays is no reason to hold up what waits for the deletion."""
+        try:
+            with suppress(NotFound):
+                set_owner(self, deleted["lb"], ids_of(deleted), None)
+        except ConvergeError as error:
+            self.activity.warn(f"it is deleted, but its line stays on the roster, where it does no harm. {error}")
+
+    def restore(self, old: State, facts: Lb) -> None:
+        self.wait_for_lb(old["lb"], instances=False)
+        self.enter(self.send_restoration(old, facts or {})["id"], old)
+        self.await_effect(old["lb"])
 
     # Relations to other resources.
 

@@ -13,7 +13,7 @@ from .._engine.footprint import Key
 from .._engine.pages import Page, Pages
 from .._engine.values import Json, State, has_source, is_unknown
 from .._engine.view import View
-from .objects import BACKENDS, LBS, Collection, owner_of, require_in_service
+from .objects import BACKENDS, LBS, Collection, require_in_service
 from .references import is_id
 from .service import ScalewayAdapter
 
@@ -70,10 +70,14 @@ class Reader(ScalewayAdapter):
 
         return view.list(self.key_for(collection.kind, scope=lb_id), read)
 
+    def planned_parts(self, view: View, collection: Collection) -> list[State]:
+        """Those, of any load balancer, that the earlier tasks of a dry run create or change."""
+        return list(view.as_planned(collection.kind, {}).values())
+
     def with_planned_neighbours(self, view: View, state: State) -> State:
         """A write to a load balancer shows in its parts too, and one to a backend in its frontends."""
         if "lb" in state and (write := view.last_write(self.key_to(LBS, state["lb"]))) and (lb := write.state):
-            state = state | {"lb_name": lb["name"], "owner": owner_of(lb)}
+            state = state | {"lb_name": lb["name"]}
         if "backend" in state and (write := view.last_write(self.key_to(BACKENDS, state["backend"]))) and write.state:
             state = state | {"backend_name": write.state["name"], "_backend_protocol": write.state["forward_protocol"]}
         return state

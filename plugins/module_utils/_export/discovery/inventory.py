@@ -84,10 +84,17 @@ class Inventory:
         return states
 
     def _is_chosen(self, one: Found) -> bool:
-        if not name_matches(one.state.get("record", one.name), self._pattern):
+        if not self._has_name(one):
             return False
         _own_tags(one)  # Fails if they are unreadable, since omitted: reset would then remove them.
         return self._has_tags(one)
+
+    def _has_name(self, one: Found) -> bool:
+        """A load balancer's parts go with it, whatever they are called."""
+        if name_matches(one.state.get("record", one.name), self._pattern):
+            return True
+        parent = self._parent_of(one)
+        return parent is not None and self._has_name(parent)
 
     def _is_the_users(self, one: Found) -> bool:
         whole = one.parent or one

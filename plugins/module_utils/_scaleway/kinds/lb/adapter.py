@@ -14,15 +14,16 @@ from ...._engine.fields import PICKS_ANOTHER, Option
 from ...._engine.footprint import Effect, Footprint, Hold, Key
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Prepared
-from ...._engine.values import UNKNOWN, Json, Params, State, is_unknown, listed
+from ...._engine.values import UNKNOWN, Json, Params, State, is_unknown, with_source
 from ...._engine.view import View
 from ...declarations import filter_options
 from ...kind import Lb, ScalewayKind
+from ...lb_settings import SETTINGS, change_settings
 from ...listing import ScalewayListing
-from ...objects import BACKENDS, BEING_DELETED, CERTIFICATES, FRONTENDS, LBS, MARKS, owner_of
+from ...objects import BEING_DELETED, FRONTENDS, LBS, MARKS, PARTS
 from ...reads import Reader
 from . import addresses, networks
-from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, SETTINGS, is_weaker_tls
+from .fields import DEFAULT_TYPE, OPTIONS, OUTPUTS, is_weaker_tls
 
 
 class Lbs(Reader):
@@ -41,7 +42,6 @@ class LoadBalancer(Lbs, ScalewayKind):
     options = OPTIONS
     outputs = OUTPUTS
     carrier = MARKS
-    has_parts = True
     advice_if_in_use = "Delete the frontends first, or set force: true to delete them with the load balancer."
     terraform = Counterpart(
         "scaleway_lb",
@@ -66,11 +66,9 @@ class LoadBalancer(Lbs, ScalewayKind):
             return self._prepare_deletion(view, plan.before)
         self.check(view, plan, plan.before or None)
         after = plan.after
-        if plan.before and owner_of(after) != owner_of(plan.before):
-            self._warn_of_adopted_parts(view, after)
         predicted = {"name": after["name"], "status": "ready" if self.params["wait"] else UNKNOWN}
         if not plan.before:
-            predicted["project_id"] = self.settings.get("project_id", UNKNOWN)
+            predicted["project_id"] = self.settings.get("project_id", with_source(UNKNOWN, ["default project"]))
         if not plan.before or plan.changed("ip_ids", "assign_flexible_ipv6"):
             predicted |= addresses.predicted(self, view, plan.before, after)
         if isinstance(after["private_networks"], list):
@@ -87,22 +85,9 @@ class LoadBalancer(Lbs, ScalewayKind):
                 if (names := [offer["name"].lower() for offer in offers]) and wanted not in names:
                     yield BrokenRule(f"type must be one of {', '.join(names).upper()}, not {wanted.upper()}")
 
-    def _warn_of_adopted_parts(self, view: View, lb: State) -> None:
-        """The mark makes them the stack's, so the run after this one finds those that it does not list as strays."""
-        parts = [
-            self.neighbour(collection, name, part)
-            for collection in (FRONTENDS, BACKENDS, CERTIFICATES)
-            for name, part in self.parts_of(view, collection, lb["id"]).items()
-        ]
-        if unlisted := [part.title for part in parts if part.key not in self.activity.context.listed]:
-            self.activity.warn(
-                f"these will belong to the stack {owner_of(lb)} too, which prunes them unless they are entries there: "
-                f"{listed(unlisted)}."
-            )
-
     def _prepare_deletion(self, view: View, lb: State) -> Prepared[Lb]:
         changes, lost = [], list[Footprint]()
-        for collection in (FRONTENDS, BACKENDS, CERTIFICATES) if self.params["force"] else (BACKENDS, CERTIFICATES):
+        for collection in (one for one in PARTS if self._takes_along(one.kind)):
             if parts := self.parts_of(view, collection, lb["id"]):
                 names = sorted(one["name"] for one in parts.values())
                 ids = frozenset(one["id"] for one in parts.values())
@@ -145,7 +130,7 @@ class LoadBalancer(Lbs, ScalewayKind):
 
     def send_changes(self, plan: Plan) -> None:
         before, after, lb_id = plan.before, plan.after, plan.before["id"]
-        settings = partial(self.write, "UpdateLb", lb_id=lb_id, **{name: after[name] for name in SETTINGS})
+        settings = partial(change_settings, self, lb_id, {name: after[name] for name in SETTINGS if plan.changed(name)})
         # A network that goes is never offered the weaker TLS, nor is a new network or address offered the old one.
         settings_last = is_weaker_tls(before, after)
         if plan.changed(*SETTINGS) and not settings_last:
@@ -194,8 +179,11 @@ class LoadBalancer(Lbs, ScalewayKind):
         return [replace(holder, holds=(Hold(pool, f"the address {pool.name}"),))]
 
     def users(self, view: View, state: State) -> list[Footprint]:
+        """A stray takes nothing along: each of its parts has to be a stray itself, or an entry that is absent."""
         return [
-            self.neighbour(FRONTENDS, name, one) for name, one in self.parts_of(view, FRONTENDS, state["id"]).items()
+            self.neighbour(collection, name, one)
+            for collection in (PARTS if self.activity.context.is_stray else [FRONTENDS])
+            for name, one in self.parts_of(view, collection, state["id"]).items()
         ]
 
     @property
@@ -203,7 +191,15 @@ class LoadBalancer(Lbs, ScalewayKind):
         return bool(self.params["force"])
 
     def takes_along(self, user: Footprint) -> bool:
-        return user.key.kind != FRONTENDS.kind
+        return self._takes_along(user.key.kind)
+
+    def _takes_along(self, kind: str) -> bool:
+        return not self.activity.context.is_stray and (kind != FRONTENDS.kind or self.params["force"])
+
+    def in_use_by(self, titles: str) -> str:
+        if self.activity.context.is_stray:
+            return f"it has parts that are not pruned, and would have to be deleted first: {titles}"
+        return super().in_use_by(titles)
 
     def as_options(self, view: View, state: State) -> Params:
         """Nothing tells a public address that Scaleway allocated from one that was reserved beforehand."""

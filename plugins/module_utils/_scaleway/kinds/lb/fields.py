@@ -207,5 +207,3 @@ OUTPUTS = outputs_of(
     Output("ip_address", "Its public IPv4 address, or null."),
     Output("ipv6_address", "Its public IPv6 address, or null."),
 )
-SETTINGS = ("name", "description", "tags", "ssl_compatibility_level")
-"""The fields that one write sets together."""

@@ -86,6 +86,11 @@ class LbBackend(Backends, LbPart):
     def send_creation(self, plan: Plan) -> Json:
         return self.write_json("CreateBackend", "POST", f"lbs/{plan.after['lb']}/backends", body_to_create(plan))
 
+    def send_restoration(self, old: State, lb: State) -> Json:
+        check = health_check.to_api(old["health_check"], old["_health_check"])
+        body = old["_body"] | {"health_check": check, "server_ip": old["_pool"]}
+        return self.write_json("CreateBackend", "POST", f"lbs/{old['lb']}/backends", body)
+
     def send_changes(self, plan: Plan) -> None:
         writes.update(self, plan)
 

@@ -11,6 +11,7 @@ from ...._engine.activity import Activity
 from ...._engine.counterpart import Counterpart, same_names
 from ...._engine.errors import BrokenRule, InDoubt, InvalidInput, Refused
 from ...._engine.plan import Action, Change, Plan
+from ...._engine.resource import Prepared
 from ...._engine.values import UNKNOWN, Json, Params, State, as_json, holds_unknown
 from ...._engine.view import View
 from ...declarations import filter_options
@@ -92,6 +93,12 @@ class LbCertificate(Certificates, LbPart):
             return replace(change, details=frozenset([self._chain.digest if self._chain else UNKNOWN]))
         return super().shown(view, plan, change)
 
+    def prepare(self, view: View, plan: Plan) -> Prepared[Lb]:
+        prepared = super().prepare(view, plan)
+        if plan.before.get("_has_uploaded_key"):
+            self.activity.spare_if_stray("it was uploaded, and Scaleway never returns its private key")
+        return prepared
+
     def objections(self, view: View, plan: Plan, lb: Lb) -> Iterator[BrokenRule]:
         if not any(plan.after[name] for name in SOURCES):
             raise Refused(f"it does not exist, and creating it needs {' or '.join(SOURCES)}")
@@ -147,8 +154,14 @@ class LbCertificate(Certificates, LbPart):
             if not (created := self.namesakes(CERTIFICATES, self.name, lb_id)):
                 raise
             self.activity.settle_doubts()
+        self.enter(created[0]["id"], plan.after)
         if self.params["wait"]:
-            self._rotation(plan).await_issuing(created[0])
+            try:
+                self._rotation(plan).await_issuing(created[0])
+            except Refused:
+                if plan.after["owner"] and not self.get_live(CERTIFICATES, created[0]["id"]):
+                    self.take_line_out(plan.after | {"id": created[0]["id"]})
+                raise
         self.await_effect(lb_id)
 
     def send_creation(self, plan: Plan, name: str | None = None) -> Json:
@@ -159,6 +172,13 @@ class LbCertificate(Certificates, LbPart):
         return self.write(
             "CreateCertificate", repeatable=False, lb_id=plan.after["lb"], name=name or self.name, **source
         )
+
+    def send_restoration(self, old: State, lb: State) -> Json:
+        """Only one from Let's Encrypt is ever pruned. A frontend that is put back after it needs it issued."""
+        plan = Plan(Action.CREATE, after=old | {LETSENCRYPT: finished(old[LETSENCRYPT])})
+        created = self.send_creation(plan, old["name"])
+        self._rotation(plan).await_issuing(created)
+        return created
 
     def send_changes(self, plan: Plan) -> None:
         if plan.changed(*SOURCES):

@@ -141,6 +141,7 @@ def source_of(certificate: Json) -> State:
 
 def from_api(certificate: Json) -> State:
     outline, source = CERTIFICATES.outline(certificate), source_of(certificate)
+    successors = certificate.get("successors", ())
     kind = CUSTOM if source[CUSTOM] else LETSENCRYPT
     if certificate["status"] == "error":
         source[kind] |= {UNFINISHED: "issuing it failed"}
@@ -153,6 +154,7 @@ def from_api(certificate: Json) -> State:
             "common_name": certificate["common_name"],
             "subject_alternative_name": certificate.get("subject_alternative_name") or [],
             "fingerprint": certificate.get("fingerprint") or "",
-            "_has_valid_successor": any(map(is_valid, map(CERTIFICATES.outline, certificate.get("successors", ())))),
+            "_has_uploaded_key": any(one["type"] == "custom" for one in (certificate, *successors)),
+            "_has_valid_successor": any(map(is_valid, map(CERTIFICATES.outline, successors))),
         }
     )

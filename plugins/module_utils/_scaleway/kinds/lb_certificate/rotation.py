@@ -15,6 +15,7 @@ from ...._engine.errors import Conflict, ConvergeError, NotFound, Refused
 from ...._engine.lock import locked
 from ...._engine.values import Json
 from ...errors import Rejected
+from ...lb_settings import pass_on_line
 from ...objects import CERTIFICATES, FRONTENDS, SUCCESSOR_SUFFIX, frontend_body, is_valid
 from ...part import LbPart
 
@@ -75,6 +76,8 @@ class Rotation:
 
     def _leave_only(self, keeper: Json, family: list[Json]) -> None:
         others = {one["id"] for one in family} - {keeper["id"]}
+        if any(CERTIFICATES.outline(one)["owner"] for one in family if one["id"] in others):
+            pass_on_line(self.adapter, self.lb_id, sorted(others), keeper["id"])
         if users := self._users(others):
             for frontend in users:
                 self._swap(frontend, others, keeper["id"])

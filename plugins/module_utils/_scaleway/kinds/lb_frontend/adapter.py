@@ -14,13 +14,14 @@ from ...._engine.counterpart import Counterpart, same_names
 from ...._engine.errors import BrokenRule, Conflict, Denied, NotFound, Refused
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.plan import Action, Change, Plan, plan
+from ...._engine.resource import Prepared
 from ...._engine.threads import side_by_side
-from ...._engine.values import UNKNOWN, Params, State, as_json, has_source, is_unknown
+from ...._engine.values import UNKNOWN, Json, Params, State, as_json, has_source, is_unknown
 from ...._engine.view import View
 from ...declarations import filter_options
 from ...kind import Lb
 from ...listing import ScalewayListing
-from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, certificate_trouble, is_valid
+from ...objects import BACKENDS, CERTIFICATES, FRONTENDS, Collection, certificate_trouble, is_valid
 from ...part import LbPart, by_label
 from . import acls, creation, writes
 from .checks import broken_rules
@@ -81,6 +82,15 @@ class LbFrontend(Frontends, LbPart):
         if change.field == "acls" and isinstance(change.before, list) and isinstance(change.after, list):
             return replace(change, after=acls.with_ipv6_shown(change.before, change.after))
         return super().shown(view, plan, change)
+
+    def prepare(self, view: View, plan: Plan) -> Prepared[Lb]:
+        """A stray's certificates may be pruned with it. If they are put back, only their names are the same."""
+        prepared = super().prepare(view, plan)
+        if not (self.activity.context.is_stray and prepared.facts):
+            return prepared
+        certificates = Neighbours(self, view, plan.before["lb"]).certificates(plan.before["certificate_ids"])
+        names = {one: certificate["name"] for certificate in certificates for one in certificate["_ids"]}
+        return Prepared(prepared.facts | {"_certificate_names": names})
 
     def objections(self, view: View, plan: Plan, lb: Lb) -> Iterable[BrokenRule]:
         if plan.changed("acls") and not self.params["allow_widening"]:
@@ -146,7 +156,7 @@ class LbFrontend(Frontends, LbPart):
     def create(self, plan: Plan, facts: Lb) -> None:
         lb_id = self.await_turn(plan, facts)
         try:
-            creation.create(self, plan.after)
+            self.enter(creation.create(self, plan.after)["id"], plan.after)
         except NotFound as error:
             raise Conflict(f"{error.step} failed: {error.message}", code=error.code) from error
         except Conflict:
@@ -167,6 +177,18 @@ class LbFrontend(Frontends, LbPart):
         super().delete(plan, facts)
         if creation.is_unfinished(plan.before):
             creation.delete_placeholders(self, plan.before)
+
+    def send_restoration(self, old: State, lb: State) -> Json:
+        def id_now(collection: Collection, old_id: str, name: str) -> str:
+            part = self.look_up(view, collection, old_id) or self.look_up(view, collection, name, old["lb"])
+            if not part:
+                raise Refused(f"its {collection.noun} {name} is gone")
+            return str(part["id"])
+
+        view, names = View(self), lb["_certificate_names"]
+        certificate_ids = [id_now(CERTIFICATES, one, names.get(one, one)) for one in old["certificate_ids"]]
+        backend_id = id_now(BACKENDS, old["backend"], old["backend_name"])
+        return creation.create(self, old | {"backend": backend_id, "certificate_ids": certificate_ids})
 
     # Relations to other resources.
 

@@ -31,12 +31,13 @@ PLACEHOLDER = {
 }
 
 
-def create(adapter: Frontends, wanted: State) -> None:
+def create(adapter: Frontends, wanted: State) -> State:
+    """Returns the frontend as it first was, for its id."""
     if not any(map(keeps_out, wanted["acls"])):
         frontend = _created(adapter, wanted)
         if wanted["acls"]:
             set_rules(adapter, frontend["id"], wanted["acls"])
-        return
+        return frontend
     frontend, placeholder = {}, _placeholder(adapter, wanted)
     try:
         frontend = _created(adapter, wanted | {"backend": placeholder["id"]})
@@ -46,6 +47,7 @@ def create(adapter: Frontends, wanted: State) -> None:
             error.add_note(note)
         raise
     _tidy_up(adapter, frontend, wanted)
+    return frontend
 
 
 def is_closed(frontend: State) -> bool:

@@ -106,6 +106,6 @@ def to_api(before: State, after: State) -> Json:
     """Every setting, since a PUT may reset what it leaves out."""
     # Null counts as left out, so 0 stands for it where there is a time-out to unset.
     unset = 0 if before.get("timeout_client") else None
-    body = before.get("_body", {}) | {name: after[name] for name in AS_THEY_ARE}
+    body = (before or after).get("_body", {}) | {name: after[name] for name in AS_THEY_ARE}
     body |= {"backend_id": after["backend"], "certificate_ids": after["certificate_ids"]}
     return without_nulls(body | {"timeout_client": after["timeout_client"] or unset})
