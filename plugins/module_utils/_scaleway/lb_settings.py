@@ -28,7 +28,7 @@ def change_settings(adapter: Reader, lb_id: str, changed: State) -> None:
     """The rosters stay as they are by now, whichever `changed` has in its tags."""
 
     def wanted(lb: Json) -> State:
-        return changed | {"tags": with_rosters(changed.get("tags", lb["tags"]), rosters_in(lb_id, lb["tags"]))}
+        return changed | {"tags": with_rosters((lb | changed)["tags"], rosters_in(lb_id, lb["tags"]))}
 
     with _turn(adapter, lb_id):
         _put(adapter, _read(adapter, lb_id), wanted)
