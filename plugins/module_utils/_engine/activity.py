@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ class Context:
     rehearsal: Rehearsal | None = None
     """Only in a run with --check."""
     pacer: Pacer = field(default_factory=Pacer)
+    turns: dict[Key, threading.Lock] = field(default_factory=dict)
+    """For a step in which entries that are written side by side must not overlap."""
     needed: Container[Key] = ()
     """The parents, such as routers, that other entries need. They are not deleted with their last existing part."""
     was_planned: bool = False
@@ -42,6 +45,8 @@ class Context:
     """The stack has `prune: delete`."""
     is_stray: bool = False
     """The resource is deleted because its stack no longer lists it, and not because a task says so."""
+    is_crowded_out: bool = False
+    """Other entries of the stack take the room that is left on the part's roster."""
 
 
 class Missing(NamedTuple):
