@@ -34,7 +34,7 @@ AWS = {
             "receive_message_wait_time_seconds": 20,
             "policy": SIGNALS,
             "redrive_policy": {"deadLetterTargetArn": {"$ref": "dead_letters.queue_arn"}, "maxReceiveCount": "5"},
-            "tags": {"kubernetes.io/cluster/a.example.com": "owned", "Équipe": "café", "n": 1, "empty": ""},
+            "tags": {"kubernetes.io/cluster/a.example.com": "owned", "Équipe": "café", "n": "1", "empty": ""},
         },
     },
     "2nd jobs": {

@@ -25,8 +25,8 @@ def redrive(target):
 
 @pytest.mark.parametrize(("purge", "tags"), [(True, {"new": "2"}), (False, {"new": "2", "old": "1"})])
 def test_an_existing_queue_has_live_values_under_the_entrys(task, export, purge, tags):
-    task("sqs_queue", name="orders", visibility_timeout=7, delay_seconds=1, tags={"old": 1})
-    result = export({"q": queue(delay_seconds=2, tags={"new": 2}, purge_tags=purge)})
+    task("sqs_queue", name="orders", visibility_timeout=7, delay_seconds=1, tags={"old": "1"})
+    result = export({"q": queue(delay_seconds=2, tags={"new": "2"}, purge_tags=purge)})
     body = resources_in(result)["aws_sqs_queue.q"]
     assert (body["visibility_timeout_seconds"], body["max_message_size"], body["delay_seconds"]) == (7, 1048576, 2)
     assert body["tags"] == tags
@@ -157,7 +157,7 @@ def test_a_reference_is_an_expression_or_else_a_literal_that_keeps_the_order(
     entries = {
         "q": queue(visibility_timeout=45, tags={"team": "shop"}),
         "z": zone(),
-        "it": queue("it", tags={"x": ref(reference), "same": 45}),
+        "it": queue("it", tags={"x": ref(reference), "same": "45"}),
     }
     body = resources_in(export(entries))["aws_sqs_queue.it"]
     assert (body["tags"], "depends_on" in body) == ({"x": in_terraform, "same": "45"}, "$" not in in_terraform)

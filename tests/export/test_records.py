@@ -61,8 +61,8 @@ def test_a_new_zones_own_set_is_overwritten_by_terraform_and_refused_for_a_templ
     [
         (records(purge_records=True, force=True), "an export cannot delete www.example.com. A"),
         (record("www", "CNAME", "a.example.net", allow_replace=True), "an export cannot delete www.example.com. A"),
-        (record("www", "A", None, state="get"), "only state: present"),
-        (record("www", "A", None, state="delete"), "state: absent cannot be exported"),
+        (record("www", "A", "192.0.2.1", state="get"), "only state: present"),
+        (record("www", "A", "192.0.2.1", state="delete"), "state: absent cannot be exported"),
         (record("a", "A", "192.0.2.1", identifier="a", az_affinity=ZONAL), "no place for az_"),
         (records(item("www"), zone="example.org"), "the public zone example.org. does not exist"),
         (records(zone="example.org"), "the public zone example.org. does not exist"),
