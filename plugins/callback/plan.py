@@ -25,6 +25,8 @@ options:
     description:
       - A file for the report of the whole run, as JSON with a C(format_version) and a C(verdict).
       - It is replaced atomically at the start and after each play; C(complete) is true once the playbook has ended.
+      - An existing file keeps its mode, and a link is followed. A pipe or a device is left alone, with a warning.
+      - If an earlier report cannot be replaced, the playbook does not start.
       - The report that C(converge_expect_plan) or E(CONVERGE_EXPECT_PLAN) names is overwritten only by a dry run.
     type: path
     env:
@@ -59,12 +61,13 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 
+from ..module_utils._task.files import NotAFile, replace_file
+from ..module_utils._task.masking import one_line
 from ..plugin_utils.check_mode import run_has_check
 from ..plugin_utils.report import terminal
 from ..plugin_utils.report.markdown import markdown
@@ -72,7 +75,6 @@ from ..plugin_utils.report.recording import Play, Recording
 from ..plugin_utils.report.report import Findings, Report
 from ..plugin_utils.report.task_event import TaskEvent
 from ..plugin_utils.report.terminal import Row, Tone
-from ..plugin_utils.report.wording import one_line
 
 UNREAD_RESULT = "A task's result could not be read, so the report is incomplete."
 COLOUR_SETTINGS = {
@@ -196,18 +198,15 @@ class CallbackModule(CallbackBase):
             self._display.warning(f"{self.CALLBACK_NAME} does not overwrite {path}, which is the reviewed plan.")
             return
         try:
-            _write_atomically(Path(path), text)
+            Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+            replace_file(Path(path), text.encode())
         except OSError as error:
-            self._display.warning(f"{self.CALLBACK_NAME} cannot write {path}: {error.strerror}.")
+            fault = f"{self.CALLBACK_NAME} cannot write {path}: {error.strerror}."
+            if not self._recording.plays and not isinstance(error, NotAFile) and os.path.lexists(path):
+                self._display.error(f"{fault} The earlier report would pass for this run's, so nothing was run.")
+                raise SystemExit(1) from error  # Ansible only warns of any other exception.
+            self._display.warning(fault)
 
 
 def _report(plays: Iterable[Play], faults: Iterable[str] = ()) -> Report:
     return Report(Findings.joined(play.findings_so_far() for play in plays), check_mode=run_has_check(), faults=faults)
-
-
-def _write_atomically(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)

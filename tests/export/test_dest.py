@@ -61,6 +61,34 @@ def test_what_is_not_a_file_is_refused(refusal, tmp_path, path, said):
     assert said in refusal(ENTRIES, dest=path.format(tmp_path))
 
 
+def test_a_pipe_is_refused_and_stays_a_pipe(refusal, dest):
+    os.mkfifo(dest)
+    assert "not a regular file" in refusal(ENTRIES, dest=str(dest))
+    assert dest.is_fifo()
+
+
+@pytest.mark.parametrize("check", [True, False])
+@pytest.mark.parametrize("form", ["stack", "terraform", "cloudformation"])
+def test_a_discovery_that_finds_nothing_writes_nothing(task, dest, tmp_path, form, check):
+    dest.write_text("edited by hand")
+    for path in (dest, tmp_path / "new"):
+        result = task.attempt("export", check=check, format=form, discover={"kinds": ["sqs_queue"]}, dest=str(path))
+        assert result["changed"] is False
+        assert "discover found nothing" in result.warned and "was not written" in result.warned
+    assert (list(tmp_path.iterdir()), dest.read_text()) == ([dest], "edited by hand")
+
+
+@pytest.mark.parametrize("check", [True, False])
+@pytest.mark.parametrize(
+    ("form", "entries"), [("stack", {}), ("terraform", {}), ("terraform", {"q": queue(lifecycle="ignore")})]
+)
+def test_an_export_of_nothing_does_not_empty_a_file(task, export, dest, form, entries, check):
+    export(ENTRIES, format=form, dest=str(dest))
+    before = dest.read_text()
+    result = task.attempt("export", check=check, resources=entries, format=form, dest=str(dest))
+    assert ("would lose all its resources" in result["msg"], dest.read_text()) == (True, before)
+
+
 def test_a_missing_folder_is_an_error_unless_an_earlier_task_could_make_it(task, export, tmp_path):
     dest = str(tmp_path / "missing" / "main.tf")
     assert "missing does not exist yet" in export(ENTRIES, dest=dest, check=True).warned

@@ -1,12 +1,13 @@
 """The callback converge.cloud.plan, through ansible-playbook."""
 
 import json
+import os
 import re
 
 import pytest
 
 from tests.support.aws_clients import client
-from tests.support.playbooks import ansible, play
+from tests.support.playbooks import ansible, play, shell, write_play
 
 ENABLED = {"ANSIBLE_CALLBACKS_ENABLED": "converge.cloud.plan"}
 
@@ -305,6 +306,39 @@ def test_the_reviewed_report_is_not_overwritten(sandbox, tmp_path, arguments, en
 
     assert (tmp_path / "plan.json").read_text() == "reviewed"
     assert "does not overwrite" in output
+
+
+def test_a_report_keeps_its_mode_and_its_link_and_a_pipe_stays_a_pipe(sandbox, tmp_path):
+    (report := tmp_path / "private.json").touch(0o600)
+    (link := tmp_path / "plan.json").symlink_to(report)
+    os.mkfifo(pipe := tmp_path / "plan.md")
+    files = {"CONVERGE_PLAN_FILE": "plan.json", "CONVERGE_PLAN_MARKDOWN": "plan.md"}
+
+    output = run(tmp_path, "- {hosts: localhost, gather_facts: false}", env=ENABLED | files)
+
+    assert json.loads(report.read_text())["complete"] is True
+    assert (report.stat().st_mode & 0o777, link.is_symlink(), pipe.is_fifo()) == (0o600, True, True)
+    assert "it is not a regular file" in " ".join(output.split())
+
+
+def test_the_report_does_not_replace_the_log_of_the_run(sandbox, tmp_path):
+    write_play(tmp_path, [{"debug": {"msg": "in the log"}}])
+
+    shell("ansible-playbook play.yml >log 2>&1", env=ENABLED | {"CONVERGE_PLAN_FILE": "log"}, cwd=tmp_path)
+
+    assert "in the log" in (tmp_path / "log").read_text()
+
+
+def test_nothing_runs_if_an_earlier_report_cannot_be_replaced(sandbox, tmp_path):
+    write_play(tmp_path, [{"converge.cloud.sqs_queue": {"name": "orders"}}])
+    (tmp_path / "plan.json").write_text("earlier")
+    # The limit stands for a full disk, and unlike a folder's mode it also holds for root.
+    with_full_disk = "prlimit --fsize=100 ansible-playbook play.yml"
+
+    finished = shell(with_full_disk, env=ENABLED | {"CONVERGE_PLAN_FILE": "plan.json"}, cwd=tmp_path)
+
+    assert "would pass for this run's" in " ".join(finished.stdout.split())
+    assert (finished.returncode, sandbox.traffic.calls, (tmp_path / "plan.json").read_text()) == (1, [], "earlier")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,7 @@ class TemplateResource:
     """How an import finds it; None for a type that cannot be imported."""
     region: str | None = None
     depends_on: tuple[str, ...] = ()
+    is_protected: bool = False
 
     def __post_init__(self) -> None:
         if len(self.address) > LONGEST_ID:
@@ -81,7 +82,7 @@ def resources_to_import(resources: Collection[TemplateResource]) -> list[dict[st
 
 def _declaration(resource: TemplateResource) -> dict[str, Any]:
     declaration: dict[str, Any] = {"Type": resource.type, "Properties": resource.properties}
-    if resource.exists:
+    if resource.exists or resource.is_protected:
         declaration |= {"DeletionPolicy": "Retain", "UpdateReplacePolicy": "Retain"}
     if depends_on := sorted(set(resource.depends_on) - set(_referred_to(resource.properties))):
         declaration["DependsOn"] = depends_on

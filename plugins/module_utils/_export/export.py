@@ -107,13 +107,24 @@ class Export(Operation):
         if result.get("failed"):
             return result
         result["warnings"] += self._check_secrets(result["content"], params, run)
+        if result.pop("is_empty", False) and "dest" in params:
+            if "discover" in params:
+                result["warnings"].append(f"{params['dest']} was not written, since there is nothing to put in it.")
+                return result | {"changed": False}
+            if destination and destination.content not in (None, b"", result["content"].encode()):
+                raise Refused(
+                    f"there is nothing to export, so dest {destination.dest} would lose all its resources",
+                    advice="Check the variable that gives the entries. To empty the file, delete it first.",
+                )
         return _saved(result, destination, run) if destination else result | {"changed": "dest" in params}
 
     def _of_discovery(self, params: Params, context: Context, run: Run) -> dict[str, Any]:
         discovery = Discovery(params, context)
         resources = discovery.entries()
         if params["format"] == "stack":
-            return {"content": stack_file(resources), "warnings": discovery.warnings}
+            return {"content": stack_file(resources), "warnings": discovery.warnings, "is_empty": not resources}
+        if params["format"] == "cloudformation" and not resources:  # A template cannot be empty.
+            return {"content": "", "resources_to_import": [], "warnings": discovery.warnings, "is_empty": True}
         params = params | {"resources": resources, "import_existing": True}
         result = self._of_entries(params, context, run, is_foreseeable=True)
         return result | {"warnings": discovery.warnings + result.get("warnings", [])}
@@ -139,7 +150,9 @@ class Export(Operation):
             message = f"{len(survey.faults)} of {len(entries.ids)} entries cannot be exported, so nothing was written."
             return {"changed": False} | report.faults(survey, f"{self.name}: {message}")
 
-        result = rendering.result() if is_foreseeable else dict(rendering.unknown_result)
+        result = dict(rendering.unknown_result)
+        if is_foreseeable:
+            result = rendering.result() | {"is_empty": not rendering.resources}
         of_entries = [warning for entry_id in entries.ids for warning in survey.planned[entry_id].outcome.warnings]
         return result | {"warnings": of_entries + result.get("warnings", [])}
 

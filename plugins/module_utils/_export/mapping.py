@@ -52,6 +52,12 @@ class Exported(ABC, Generic[R]):
         self.is_shared = resource.lifecycle.shared
 
     @property
+    def is_protected(self) -> bool:
+        """By its mark or, for a kind that cannot bear one, by its entry."""
+        is_asked = self.resource.params.get("protect") is True
+        return not self.is_shared and (is_asked or bool(self.resource.marks_in(self.state).protect))
+
+    @property
     def in_terraform(self) -> Counterpart:
         return _declared(self.resource.terraform)
 

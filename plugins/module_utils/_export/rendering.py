@@ -78,6 +78,8 @@ class Rendering(ABC, Generic[R]):
             if self.resources.setdefault(one.address, one) != one:
                 raise Refused(f"{one.address} is already in the export, with other settings")
         self._own[entry.id] = [one for one in rendered if not getattr(one, "is_common", False)]
+        for one in self._own[entry.id]:
+            one.is_protected = exported.is_protected
         self._waits_for[entry.id] = {*entry.depends_on, *(self._uses(entry) - linker.linked - exported.linked)}
         if exported.exists and exported.plan.changes and not exported.is_shared:
             exported.warn(f"applying the export will change {'; '.join(map(str, exported.plan.changes))}.")

@@ -12,7 +12,7 @@ from typing import Any
 
 from .._engine.activity import Activity, Context
 from .._engine.errors import InvalidInput, Refused
-from .._engine.fields import Field
+from .._engine.fields import Field, Option, Widens
 from .._engine.lifecycle import WAIT_TIMEOUT
 from .._engine.omitted import plan_existing
 from .._engine.parse import parse
@@ -124,6 +124,8 @@ class Restater:
         return options
 
     def _leave_out(self, field: Field, cause: str) -> None:
+        if _restricts(field):
+            raise Refused(f"no task can give its {field.name}, without which it would be more open. The cause: {cause}")
         self._left_out.add(field.name)
         self.warnings.append(f"{field.name} is left out, so omitted: reset would clear it. The cause: {cause}")
 
@@ -132,6 +134,10 @@ class Restater:
         view = self.view(resource)
         found = plan_existing(resource, view, state, resource.desired(view, state))
         return [one for one in self._kind.fields() if found.changed(one.name) or (one.itemised and found.changes)]
+
+
+def _restricts(option: Option) -> bool:
+    return isinstance(option.if_empty, Widens) or any(map(_restricts, option.options))
 
 
 def _kept_from_resolving(value: Any) -> Any:

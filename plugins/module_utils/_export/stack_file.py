@@ -58,19 +58,19 @@ class StackFile:
     unknown_result: ClassVar[dict[str, Any]] = {"content": UNKNOWN}
 
     def __init__(self, survey: Planner, resources: Params) -> None:
-        self._survey, self._resources, self._memory = survey, dict(resources), Memory()
+        self._survey, self.resources, self._memory = survey, dict(resources), Memory()
 
     def run(self) -> None:
         for entry_id in self._survey.planned.keys() - self._survey.faults.keys():
-            entry, body = self._survey.entries.sound[entry_id], self._resources[entry_id]
+            entry, body = self._survey.entries.sound[entry_id], self.resources[entry_id]
             try:
                 options = self._completed(entry, body[entry.kind.kind], self._survey.planned[entry_id].outcome)
-                self._resources[entry_id] = body | {entry.kind.kind: options}
+                self.resources[entry_id] = body | {entry.kind.kind: options}
             except ConvergeError as error:
                 self._survey.faults[entry_id] = error
 
     def result(self) -> dict[str, Any]:
-        return {"content": stack_file(dict(sorted(self._resources.items())))}
+        return {"content": stack_file(dict(sorted(self.resources.items())))}
 
     def _completed(self, entry: Entry, given: Params, outcome: Outcome) -> Params:
         warn = outcome.activity.warn

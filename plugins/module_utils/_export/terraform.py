@@ -34,6 +34,7 @@ class TerraformResource:
     depends_on: tuple[str, ...] = ()
     provider: Provider | None = None
     """If None, the entry's provider is used."""
+    is_protected: bool = False
 
     @property
     def address(self) -> str:
@@ -65,6 +66,9 @@ def _body(resource: TerraformResource) -> Body:
     body |= {name: value for name, value in resource.arguments.items() if value is not None}
     if resource.depends_on:
         body["depends_on"] = [Expression(address) for address in resource.depends_on]
+    lifecycle: dict[str, Any] = {"prevent_destroy": True} if resource.is_protected else {}
     if resource.ignored:
-        body["lifecycle"] = Blocks([{"ignore_changes": [Expression(name) for name in resource.ignored]}])
+        lifecycle["ignore_changes"] = [Expression(name) for name in resource.ignored]
+    if lifecycle:
+        body["lifecycle"] = Blocks([lifecycle])
     return body

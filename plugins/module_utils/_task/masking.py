@@ -18,6 +18,7 @@ MASK = "********"
 STAND_IN = re.compile(r".{,7}|[a-z]{,15}|[0-9]{12}")
 # Control characters other than tab and line feed, those that reorder text, and lone surrogates.
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+LINE_BREAKS = re.compile("[\t\n\u2028\u2029]")
 PRIVATE_KEY = re.compile(r"BEGIN [A-Z0-9 ]*PRIVATE KEY-*(.*?)(?:--+ ?(?:END|BEGIN)|\Z)", re.DOTALL)
 PEM_LINE = 64
 PRINTED_KEYS = ("msg", "warnings", "diff")
@@ -62,6 +63,11 @@ def plausible(secrets: Iterable[str]) -> Iterator[str]:
 def printable(text: str) -> str:
     """A name that was read from a cloud could otherwise rewrite the reviewer's terminal."""
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """With a line break, a name could pass for a line of a report."""
+    return LINE_BREAKS.sub(lambda found: ascii(found[0])[1:-1], printable(text))
 
 
 def without_secrets(value: Any, secrets: Iterable[str], tidy: Callable[[str], str] = str) -> Any:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate, count
 
 from ...module_utils._engine.plan import Action
+from ...module_utils._task.masking import one_line
 from . import wording
 from .changes import spelled_value
 from .lines import Fate, Line
@@ -108,7 +109,7 @@ def markdown(report: Report, *, show_unchanged: bool) -> str:
 
 def code(text: str) -> str:
     """A code span, in which Markdown, HTML, mentions, references and links are all plain text."""
-    text = wording.one_line(text)
+    text = one_line(text)
     note = f" ({len(text) - LONGEST_TEXT} more characters left out)" if len(text) > LONGEST_TEXT else ""
     text = text[:LONGEST_TEXT] or " "
     taken = {len(run) for run in re.findall("`+", text)}

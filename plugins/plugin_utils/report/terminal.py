@@ -8,10 +8,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...module_utils._engine.plan import Action
+from ...module_utils._task.masking import one_line
 from . import wording
 from .lines import SETBACKS, Line
 from .report import Report
-from .wording import one_line
 
 SIGNS = {Action.CREATE: "+", Action.UPDATE: "~", Action.REPLACE: "-/+", Action.DELETE: "-", Action.NONE: ""}
 INDENT = " " * 8

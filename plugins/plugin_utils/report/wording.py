@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 
 from ...module_utils._engine.plan import Action
 from ...module_utils._engine.values import MAX_LISTED
-from ...module_utils._task.masking import printable
 from .changes import spelled_change, spelled_value
 from .lines import SETBACKS, Fate, Line
 from .report import WRITES, Report
 
 Quote = Callable[[str], str]
 
-LINE_BREAKS = re.compile("[\t\n\u2028\u2029]")
 GRAVEST_FIRST = (Action.DELETE, Action.REPLACE, Action.UPDATE, Action.CREATE, Action.NONE)
-
-
-def one_line(text: str) -> str:
-    """With a line break, a name could pass for a line of the report."""
-    return LINE_BREAKS.sub(lambda found: ascii(found[0])[1:-1], printable(text))
 
 
 def in_reading_order(report: Report, *, show_unchanged: bool) -> list[Line]:
