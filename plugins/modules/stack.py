@@ -98,6 +98,15 @@ summary:
   returned: unless the stack's own options are refused
   type: dict
   sample: {to_create: 2, to_update: 1, to_replace: 0, to_delete: 0, unchanged: 7}
+overview:
+  description:
+    - The result as lines for a log, with control characters and line breaks escaped.
+    - C(writes) names each write, deletions first. C(drift) names what differs, is missing, is a stray or could not be
+      read. C(unresolved) has the references to things that do not exist.
+  returned: unless the stack's own options are refused
+  type: dict
+  version_added: 2.0.0
+  sample: {writes: [create sqs_queue shop (orders)], drift: [sqs_queue shop (missing)], unresolved: []}
 plan_id:
   description: A digest of the planned changes and of the accounts that they apply to, for O(expect_plan).
   returned: when every entry could be planned

@@ -13,6 +13,7 @@ from .._engine.plan import Action
 from .._engine.values import listed
 from .applying import Applier
 from .outage import is_out_of_time
+from .overview import overview
 from .planning import Planner
 from .pruning import Pruning
 
@@ -99,7 +100,7 @@ class Report:
             result["warnings"] += self.pruning.warnings()
         if self.diff and result["changed"]:
             result["diff"] = [outcome.diff() for outcome in outcomes.values() if outcome.changed]
-        return result
+        return result | {"overview": overview(result)}
 
     def _unmarked(self, owner: str) -> list[str]:
         """The entries that are to exist without the stack's mark."""
