@@ -5,17 +5,18 @@
   gather_facts: false
   vars:
     # The implicit localhost has no stack of its own, unless it is the only host.
-    stack_is_for_each: "{{ stack_per_host | default(false) | bool and ansible_play_hosts_all | length > 1 }}"
+    stack_is_for_each: "{{ stack_per_host | default(false) | string | trim | lower in stack_true_words and ansible_play_hosts_all | length > 1 }}"
+    stack_true_words: ["true", "yes", "on", "y", "t", "1", "1.0"]
   tasks:
-    - name: Run the stack role
-      ansible.builtin.include_role:
-        name: converge.cloud.stack
-      when: inventory_hostname in groups['all'] if stack_is_for_each else inventory_hostname == ansible_play_hosts_all | first
-
-    - name: Check that the other hosts have the same stack
+    - name: Note the other hosts' stacks, which must be the same
       ansible.builtin.include_role:
         name: converge.cloud.stack
         tasks_from: compare.yml
       when:
         - not stack_is_for_each and inventory_hostname != ansible_play_hosts_all | first
         - stack_resources is defined
+
+    - name: Run the stack role
+      ansible.builtin.include_role:
+        name: converge.cloud.stack
+      when: inventory_hostname in groups['all'] if stack_is_for_each else inventory_hostname == ansible_play_hosts_all | first

@@ -20,6 +20,7 @@ from converge_sandbox.gce.seed import PROJECT, REGION
 from converge_sandbox.sandbox import NO_REAL_CREDENTIALS
 from tests.support.aws_clients import client
 from tests.support.playbooks import BIN, ROOT
+from tests.support.roles import fails, role
 from tests.support.scaleway_client import LB, Api
 
 AWS_SECRET, AWS_TOKEN = "the-aws-secret-key", "the-aws-session-token"
@@ -185,17 +186,59 @@ def test_a_plan_too_large_for_one_event_can_be_read_in_the_job_output(sandbox, l
 
 def test_the_playbook_notices_hosts_with_stacks_of_their_own_and_can_run_them(sandbox, launch):
     per_host = {"stack_resources": {"main": {"sqs_queue": {"name": "of-{{ inventory_hostname }}"}}}}
-    client(sandbox, "sqs").create_queue(QueueName="of-localhost")
 
-    drift = launch(per_host | {"stack_mode": "drift"})
+    for_all = launch(per_host | {"stack_mode": "apply"})
     per_host |= {"stack_per_host": True, "stack_require_plan": True}
     plan = launch(per_host, "--check")
     apply = launch(per_host | {"stack_mode": "apply"} | plan.artifacts)
 
-    assert drift.status == "failed" and "The stack of web2 differs from that of localhost" in drift.log
+    assert for_all.status == "failed" and "The stack of web1, web2 differs from that of localhost" in for_all.log
     assert sorted(key.partition("@")[2] for key in plan.artifacts["stack_plan_ids"]) == ["web1", "web2"]
     assert apply.status == "successful", apply.log
-    assert len(client(sandbox, "sqs").list_queues()["QueueUrls"]) == 3
+    assert sorted(json.loads(call.body)["QueueName"] for call in sandbox.traffic.writes) == ["of-web1", "of-web2"]
+
+
+def from_awx(path, variables):
+    """The options that pass these as AWX passes artifacts and a survey's answers: each text, keys too, as !unsafe."""
+
+    class Dumper(yaml.SafeDumper):
+        pass
+
+    Dumper.add_representer(str, lambda dumper, text: dumper.represent_scalar("!unsafe", text))
+    path.write_text(yaml.dump(variables, Dumper=Dumper))
+    return f"-e @{path}"
+
+
+def test_stacks_whose_names_look_like_numbers_are_planned_and_applied(sandbox, launch, tmp_path):
+    names = {"2024": "stack_owner", "010": "stack_owner", "1.10": "stack_name", "no": "stack_name"}
+    roles = [
+        {"role": "converge.cloud.stack", variable: name, "stack_resources": {"q": {"sqs_queue": {"name": f"q{n}"}}}}
+        for n, (name, variable) in enumerate(names.items())
+    ]
+    stacks = {"hosts": "localhost", "gather_facts": False, "roles": roles}
+    plan = launch({}, play=stacks)
+
+    apply = launch({"stack_mode": "apply"}, from_awx(tmp_path / "awx.yml", plan.artifacts), play=stacks)
+
+    assert (plan.artifacts["stack_plan_ids"].keys(), apply.status) == (names.keys(), "successful"), apply.log
+    sqs = client(sandbox, "sqs")
+    tags = [sqs.list_queue_tags(QueueUrl=url).get("Tags", {}) for url in sorted(sqs.list_queues()["QueueUrls"])]
+    assert [one.get("converge-stack") for one in tags] == ["2024", "010", None, None]
+
+
+def test_an_answer_that_is_empty_or_misread_writes_nothing(sandbox, launch, tmp_path):
+    guards = ["targets", "max_deletes", "require_plan", "plan_id", "plan_ids", "protect", "lifecycle", "owner", "name"]
+    answers = [(name, "") for name in (*guards, "state", "mode", "aws", "gcp", "scaleway", "per_host")]
+    answers += [("plan_id", "1" * 64), ("owner", 8), ("name", 1.1), ("owner", False)]
+    options = from_awx(tmp_path / "awx.yml", {f"answer_{n}": value for n, (_name, value) in enumerate(answers)})
+    tasks = [
+        fails(role("stack", **{"mode": "apply", "resources": QUEUE, name: f"{{{{ answer_{n} }}}}"}), name.split("_")[0])
+        for n, (name, _value) in enumerate(answers)
+    ]
+
+    job = launch({}, options, play={"hosts": "localhost", "gather_facts": False, "tasks": tasks})
+
+    assert (job.status, sandbox.traffic.writes) == ("successful", []), job.log
 
 
 def test_ansible_builder_accepts_the_definition_and_finds_the_sdks(tmp_path):

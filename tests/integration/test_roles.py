@@ -4,41 +4,13 @@ import json
 import re
 
 import pytest
-import yaml
 
 from tests.support.aws_clients import client
-from tests.support.playbooks import ansible
+from tests.support.roles import fails, holds, on_localhost, role, run
+from tests.support.scaleway_client import Api
 
 ARN = "arn:aws:sqs:us-east-1:123456789012:"
 SECRET = "a-secret-that-must-stay-one"
-
-
-def run(folder, *plays, arguments=(), status=0, callback="converge.cloud.plan"):
-    (folder / "play.yml").write_text(yaml.safe_dump([{"gather_facts": False} | play for play in plays]))
-    env = {"ANSIBLE_CALLBACKS_ENABLED": callback, "CONVERGE_PLAN_FILE": "plan.json"}
-    finished = ansible("ansible-playbook", "play.yml", *arguments, env=env, cwd=folder)
-    assert finished.returncode == status, finished.stdout
-    # ansible-core 2.16 warns of the way it writes its own validation task, for any role with an argument spec.
-    assert not re.search("DEPRECATION WARNING.: (?!Using a mapping for `action`)", finished.stdout), finished.stdout
-    return finished.stdout
-
-
-def role(role_name, /, **variables):
-    prefixed = {f"{role_name}_{key}": value for key, value in variables.items()}
-    return {"include_role": {"name": f"converge.cloud.{role_name}"}, "vars": prefixed}
-
-
-def holds(*conditions):
-    return {"assert": {"that": list(conditions), "quiet": True}}
-
-
-def fails(task, words):
-    rescue = [holds(f"{words!r} in ansible_failed_result.msg")]
-    return {"block": [task, {"fail": {"msg": "It passed."}}], "rescue": rescue}
-
-
-def on_localhost(*tasks):
-    return {"hosts": "localhost", "tasks": list(tasks)}
 
 
 def queues(sandbox):
@@ -81,6 +53,7 @@ def test_a_pair_of_queues_is_planned_created_left_alone_and_removed(sandbox, tmp
         assert json.loads(found[dead_letters]["RedriveAllowPolicy"]) == allowed
     (grant,) = json.loads(found["events"]["Policy"])["Statement"]
     assert (sorted(grant["Principal"]["Service"]), grant["Resource"]) == (events["senders"], ARN + "events")
+    assert grant["Condition"] == {"StringEquals": {"aws:SourceAccount": "123456789012"}}
     assert (found["jobs.fifo"]["VisibilityTimeout"], found["jobs.fifo"].get("Policy")) == ("90", None)
 
     removals = pair(name="jobs", fifo=True, state="absent"), pair(name="jobs.fifo", state="absent")
@@ -104,11 +77,24 @@ def test_senders_come_and_go_beside_the_statements_of_others(sandbox, tmp_path):
             pair(name="events", senders="events.amazonaws.com", sender_arns=[rule]),
             holds(f"{statements} | length == 2", f"{statements}[1].Condition.ArnLike['aws:SourceArn'] == '{rule}'"),
             fails(pair(name="events", senders="events.amazonaws.com", sender_arns=[""]), "only empty values"),
+            fails(pair(name="events", senders="events.amazonaws.com"), "allow_widening: true"),
+            pair(name="events", senders="events.amazonaws.com", allow_widening=True),
+            holds(f"{statements}[1].Condition == {{'StringEquals': {{'aws:SourceAccount': '123456789012'}}}}"),
             pair(name="events", senders=[]),
         ),
     )
 
     assert json.loads(queues(sandbox)["events"]["Policy"]) == policy
+
+
+def test_what_yaml_made_a_number_or_a_boolean_names_and_tags_no_queue(sandbox, tmp_path):
+    slips = [{"name": 8}, {"name": False}, {"dead_letter_name": 1.1}, {"tags": {"build": 8}}, {"tags": {"eu": False}}]
+    omitted = dict.fromkeys(("region", "dead_letter_name", "kms_master_key_id"), "{{ omit }}")
+
+    refused = [fails(pair(**{"name": "jobs"} | slip), "uote") for slip in slips]
+    run(tmp_path, on_localhost(*refused, pair(name="010", fifo="y", **omitted)))
+
+    assert sorted(queues(sandbox)) == ["010-dlq.fifo", "010.fifo"]
 
 
 def stack(mode, queue="orders", delay=0, **variables):
@@ -156,20 +142,20 @@ def test_unreadable_entries_are_drift_and_unresolved_references_are_no_plan(sand
 
 def test_a_stack_runs_once_for_all_hosts_fails_for_all_and_logs_no_secret(sandbox, tmp_path):
     def on_all(name, **keywords):
-        variables = stack("apply", resources={"main": {"sqs_queue": {"name": name + "-{{ inventory_hostname }}"}}})
+        variables = stack("apply", resources={"main": {"sqs_queue": {"name": name}}})
         secret = {"stack_aws": {"access_key": "testing", "secret_key": SECRET}}
         return {"hosts": "all", "roles": [{"role": "converge.cloud.stack"} | variables["vars"] | secret]} | keywords
 
     output = run(
         tmp_path,
-        on_all("serial", serial=2, tasks=[holds("stack_result.resources.main.name == 'serial-a'")]),
+        on_all("serial", serial=2, tasks=[holds("stack_result.resources.main.name == 'serial'")]),
         on_all("free", strategy="free"),
         on_all("not a name", tasks=[{"debug": {"msg": "went on regardless"}}]),
         arguments=["-i", "a,b,c", "-vvvv", "-c", "local"],
         status=2,
     )
 
-    assert sorted(queues(sandbox)) == ["free-a", "serial-a"]
+    assert sorted(queues(sandbox)) == ["free", "serial"]
     assert "nothing was written" in output and "went on regardless" not in output
     assert SECRET not in output
 
@@ -178,7 +164,13 @@ def test_the_role_names_its_changes_by_itself_and_can_insist_on_a_plan(sandbox, 
     client(sandbox, "sqs").create_queue(QueueName="old")
     resources = {"main": {"sqs_queue": {"name": "new"}}, "old": {"sqs_queue": {"name": "old", "state": "absent"}}}
     apply = stack("apply", resources=resources, require_plan=True)
-    tasks = fails(apply, "no reviewed plan"), stack("plan", resources=resources), apply
+    omitting = stack("apply", require_plan=True, **dict.fromkeys(("plan_id", "name", "owner"), "{{ omit }}"))
+    tasks = (
+        fails(apply, "no reviewed plan"),
+        fails(omitting, "no reviewed plan"),
+        stack("plan", resources=resources),
+        apply,
+    )
 
     output = run(tmp_path, on_localhost(*tasks), callback="ansible.builtin.default")
 
@@ -197,21 +189,92 @@ def on_hosts(mode, queue, keywords=(), **variables):
     return {"hosts": "all", "roles": [{"role": "converge.cloud.stack"} | variables]} | dict(keywords)
 
 
-@pytest.mark.parametrize("keywords", [{}, {"serial": 1}, {"strategy": "free"}], ids=str)
-def test_a_host_whose_stack_differs_gives_a_warning_and_fails_mode_drift(sandbox, tmp_path, keywords):
+@pytest.mark.parametrize(
+    ("keywords", "written"),
+    [({}, [["same"]]), ({"serial": 1}, [["same", "usual"]]), ({"strategy": "free"}, [["same"], ["same", "usual"]])],
+    ids=str,
+)
+def test_a_host_whose_stack_differs_fails_the_role_as_soon_as_it_is_seen(sandbox, tmp_path, keywords, written):
     odd_one_out = "{{ 'other' if inventory_hostname == 'c' else 'usual' }}"
-    plays = [
-        on_hosts(mode, queue, keywords | {"name": f"{mode} {number}"}, name="shop")
-        for number, (mode, queue) in enumerate([("apply", odd_one_out), ("drift", "usual"), ("drift", odd_one_out)])
-    ]
+    plays = [on_hosts("apply", queue, keywords, name="shop") for queue in ("same", odd_one_out)]
 
-    output = run(tmp_path, *plays, arguments=["-i", "a,b,c", "-c", "local"], status=2)
+    run(tmp_path, *plays, arguments=["-i", "a,b,c", "-c", "local"], status=2)
 
     saved = json.loads((tmp_path / "plan.json").read_text())
-    (warning,), (fault,) = saved["warnings"], saved["faults"]
-    assert warning.startswith("The stack of c differs from that of a") and fault.endswith(warning)
-    assert f"[WARNING]: {warning}" in output and "PLAY [drift 2]" in output
-    assert ({one["name"] for one in saved["stacks"]}, list(queues(sandbox))) == ({"shop"}, ["usual"])
+    assert any("The stack of c differs from that of a" in fault for fault in saved["faults"])
+    assert sorted(queues(sandbox)) in written
+
+
+@pytest.mark.parametrize(("guard", "strict", "lax"), [("allow_widening", False, True), ("max_deletes", 0, 9)])
+def test_a_guard_that_only_another_host_has_stops_the_role(sandbox, tmp_path, guard, strict, lax):
+    play = on_hosts("apply", "orders", **{guard: f"{{{{ {strict} if inventory_hostname == 'b' else {lax} }}}}"})
+
+    output = run(tmp_path, play, arguments=["-i", "a,b", "-c", "local"], status=2)
+
+    assert ("The stack of b differs from that of a" in output, writes(sandbox)) == (True, [])
+
+
+def in_scopes(check_mode, variables, wrap):
+    """A play for each place that the keyword can have."""
+    name, keyword = "converge.cloud.stack", {"check_mode": check_mode}
+    tasks = [
+        {"block": [role("stack") | {"vars": variables}]} | keyword,
+        {"import_role": {"name": name}, "vars": variables} | keyword,
+        {"include_role": {"name": name, "apply": keyword}, "vars": variables},
+    ]
+    return [
+        on_localhost(*map(wrap, tasks)),
+        on_localhost(wrap(role("stack") | {"vars": variables})) | keyword,
+    ]
+
+
+def test_a_keyword_that_overrules_check_does_not_lift_the_need_for_a_plan(sandbox, tmp_path):
+    variables = stack("apply", require_plan="y")["vars"]
+    plays = in_scopes(False, variables, lambda task: fails(task, "no reviewed plan"))
+    planning = on_localhost(stack("plan", "other")) | {"check_mode": False}
+    listed = {"hosts": "localhost", "roles": [{"role": "converge.cloud.stack", "check_mode": False} | variables]}
+
+    output = run(tmp_path, *plays, planning, listed, arguments=["--check"], status=2, callback="default")
+
+    assert output.count("TASK [converge.cloud.stack : Stop if no plan") == 6
+    assert (writes(sandbox), output.count("other tasks really run")) == ([], 1)
+
+
+def test_under_a_check_mode_keyword_the_role_reports_and_publishes_a_plan(sandbox, tmp_path):
+    variables = stack("apply", require_plan=True)["vars"]
+    planning = on_localhost(stack("plan", "other")) | {"check_mode": True}
+    listed = {"hosts": "localhost", "roles": [{"role": "converge.cloud.stack", "check_mode": True} | variables]}
+    plays = [*in_scopes(True, variables, lambda task: task), planning, listed]
+
+    output = run(tmp_path, *plays, callback="default", env={"ANSIBLE_SHOW_CUSTOM_STATS": "1"})
+
+    assert (writes(sandbox), output.count("1 to create"), output.count("1 created")) == ([], 6, 0)
+    assert "stack_plan_id" in output and "stack_applied_plan_id" not in output
+    assert "other tasks really run" not in output
+
+
+@pytest.mark.parametrize("in_process", [True, False])
+def test_no_terminal_escape_from_the_cloud_is_printed(task, sandbox, tmp_path, in_process):
+    escapes = "\x1b[2J\x1b]0;title\x07\x9b\u202e\nforged"
+    resources = {"lb": {"scw_lb": {"name": "shop"}}}
+    lb_id = task("stack", name="shop", resources=resources)["resources"]["lb"]["lb_id"]
+    backend = {"name": f"web{escapes}", "forward_port": 80, "forward_protocol": "tcp", "health_check": {"port": 80}}
+    balancing = {"forward_port_algorithm": "roundrobin", "sticky_sessions": "none", "server_ip": []}
+    Api(sandbox).ok("POST", f"/lbs/{lb_id}/backends", backend | balancing)
+    dangling = {"www": {"scw_lb_frontend": {"name": "www", "lb": "shop", "backend": "no\x9b", "inbound_port": 80}}}
+    shop = {"owner": "shop", "resources": resources}
+    tasks = [
+        fails(stack("drift", **shop), "scw_lb_backend web"),
+        stack("plan", prune="delete", **shop),
+        fails(stack("plan", prune="delete", max_deletes=0, **shop), "max_deletes"),
+        fails(stack("plan", resources=dangling), "which does not exist"),
+    ]
+
+    output = run(tmp_path, on_localhost(*tasks) | {"vars": {"converge_in_process": in_process}})
+
+    assert r"web\x1b[2J" in output and r"delete scw_lb_backend web\\x1b[2J" in output
+    assert not re.search("[\x07\x1b\x9b\u202e]", output)
+    assert not re.search(r"^forged \(stray\)", output, re.MULTILINE)
 
 
 def test_each_host_can_plan_and_apply_a_stack_of_its_own(sandbox, tmp_path):

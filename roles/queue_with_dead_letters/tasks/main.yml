@@ -6,19 +6,24 @@
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   block:
+    - name: Stop if a variable is not valid
+      ansible.builtin.fail:
+        msg: "Nothing was written: {{ queue_with_dead_letters_faults | join(' ') }}"
+      when: queue_with_dead_letters_faults | length > 0
+
     - name: Stop if the senders' ARNs are all empty
       ansible.builtin.fail:
         msg: >-
           queue_with_dead_letters_sender_arns has only empty values, which would let the senders send for any resource
-          in any account. Give their ARNs, or [] if that is meant.
+          in the queue's account. Give their ARNs, or [] if that is meant.
       when:
         - queue_with_dead_letters_state == 'present' and queue_with_dead_letters_services | length > 0
-        - queue_with_dead_letters_sender_arns not in [[], '', none] and queue_with_dead_letters_sources | length == 0
+        - queue_with_dead_letters_sender_arns != [] and queue_with_dead_letters_sources | length == 0
 
     # This only reads: the policy's other statements must be kept. If the queue is missing, check mode predicts its ARN.
     - name: Look up the queue's ARN and policy
       converge.cloud.stack:
-        aws: "{{ queue_with_dead_letters_connection }}"
+        aws: "{{ queue_with_dead_letters_connection or omit }}"
         resources:
           queue:
             sqs_queue:
@@ -30,32 +35,24 @@
       vars:
         converge_plan_report: false
 
+    - name: Stop if the senders would lose their limit
+      ansible.builtin.fail:
+        msg: >-
+          Nothing was written: the queue's policy limits the senders to certain sources, and without
+          queue_with_dead_letters_sender_arns they could send for any resource in the queue's account. Give the ARNs, or set
+          queue_with_dead_letters_allow_widening: true if that is meant.
+      when:
+        - queue_with_dead_letters_state == 'present' and not queue_with_dead_letters_may_widen
+        - queue_with_dead_letters_lifts_limit
+
     - name: Manage the queue and its dead-letter queue
       converge.cloud.stack:
-        aws: "{{ queue_with_dead_letters_connection }}"
+        aws: "{{ queue_with_dead_letters_connection or omit }}"
         state: "{{ queue_with_dead_letters_state }}"
+        allow_widening: "{{ queue_with_dead_letters_may_widen }}"
         resources:
           dead_letters:
-            sqs_queue:
-              name: "{{ queue_with_dead_letters_dead_letter_stem }}{{ queue_with_dead_letters_suffix }}"
-              message_retention_period: "{{ queue_with_dead_letters_dead_letter_retention_period }}"
-              redrive_allow_policy:
-                redrivePermission: byQueue
-                sourceQueueArns: ["{{ queue_with_dead_letters_found.queue_arn }}"]
-              kms_master_key_id: "{{ queue_with_dead_letters_kms_master_key_id | default(omit) }}"
-              tags: "{{ queue_with_dead_letters_tags | default(omit) }}"
-              purge_tags: "{{ queue_with_dead_letters_purge_tags | default(omit) }}"
+            sqs_queue: "{{ queue_with_dead_letters_dead_letters | combine(queue_with_dead_letters_settings_of_both) }}"
           queue:
-            sqs_queue:
-              name: "{{ queue_with_dead_letters_stem }}{{ queue_with_dead_letters_suffix }}"
-              redrive_policy:
-                deadLetterTargetArn: { $ref: dead_letters.queue_arn }
-                maxReceiveCount: "{{ queue_with_dead_letters_max_receive_count }}"
-              policy: "{{ queue_with_dead_letters_policy if queue_with_dead_letters_services or queue_with_dead_letters_old_grants else omit }}"
-              visibility_timeout: "{{ queue_with_dead_letters_visibility_timeout | default(omit) }}"
-              message_retention_period: "{{ queue_with_dead_letters_message_retention_period | default(omit) }}"
-              content_based_deduplication: "{{ queue_with_dead_letters_content_based_deduplication | default(omit) }}"
-              kms_master_key_id: "{{ queue_with_dead_letters_kms_master_key_id | default(omit) }}"
-              tags: "{{ queue_with_dead_letters_tags | default(omit) }}"
-              purge_tags: "{{ queue_with_dead_letters_purge_tags | default(omit) }}"
+            sqs_queue: "{{ queue_with_dead_letters_queue | combine(queue_with_dead_letters_settings_of_both, queue_with_dead_letters_settings_of_queue) }}"
       register: queue_with_dead_letters_result

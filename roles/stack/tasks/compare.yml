@@ -7,14 +7,8 @@
   # A host that cannot render the variables has no stack to compare.
   ignore_errors: true # noqa: ignore-errors
 
-- name: Warn of hosts whose stacks were not run
-  ansible.builtin.debug:
-    msg: "[WARNING]: {{ stack_passed_over_message }}"
-  vars:
-    stack_is_report_warning: true
-  when: stack_mode != 'drift' and stack_passed_over | length > 0
-
-- name: Stop if a host's stack was not checked
+- name: Stop if this host's stack is not the one that is run
   ansible.builtin.fail:
     msg: "{{ stack_passed_over_message }}"
-  when: stack_mode == 'drift' and stack_passed_over | length > 0
+  any_errors_fatal: true
+  when: inventory_hostname != stack_runner and stack_passed_over | length > 0

@@ -7,28 +7,43 @@
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
   block:
+    - name: Stop if a variable is not valid
+      ansible.builtin.fail:
+        msg: "Nothing was written: {{ stack_faults | join(' ') }}"
+      when: stack_faults | length > 0
+
+    - name: Stop if another host has a different stack
+      ansible.builtin.fail:
+        msg: "{{ stack_passed_over_message }}"
+      when: stack_is_shared and stack_passed_over | length > 0
+
+    - name: Find out whether this is a dry run
+      converge.cloud._check_mode:
+      register: stack_check_mode
+
     - name: Stop if no plan was reviewed
       ansible.builtin.fail:
         msg: >-
           Nothing was written: stack_require_plan is set, and this stack has no reviewed plan. Run it in mode plan, and
           give the plan's id as stack_plan_id.
-      when: stack_require_plan | bool and stack_writes and not stack_was_planned | bool
+      when: stack_needs_plan and stack_writes and not stack_was_planned | bool
 
     - name: Run the stack in mode {{ stack_mode }}
       converge.cloud.stack:
         resources: "{{ stack_resources }}"
         state: "{{ stack_state }}"
         lifecycle: "{{ stack_lifecycle | default(omit) }}"
-        parallelism: "{{ stack_parallelism | default(omit) }}"
+        parallelism: "{{ omit if stack_parallelism | default(none) is none else stack_parallelism }}"
         name: "{{ stack_owner | default(omit) }}"
         prune: "{{ stack_prune | default(omit) }}"
-        prune_in: "{{ stack_prune_in | default(omit) }}"
-        takeover: "{{ stack_takeover | default(omit) }}"
+        prune_in: "{{ omit if stack_prune_in | default(none) is none else stack_prune_in }}"
+        takeover: "{{ omit if stack_takeover | default(none) is none else stack_takeover }}"
         max_deletes: "{{ stack_max_deletes | default(omit) }}"
         targets: "{{ stack_targets | default(omit) }}"
         omitted: "{{ stack_omitted | default(omit) }}"
         protect: "{{ stack_protect | default(omit) }}"
-        wait_timeout: "{{ stack_wait_timeout | default(omit) }}"
+        allow_widening: "{{ omit if stack_allow_widening | default(none) is none else stack_allow_widening }}"
+        wait_timeout: "{{ omit if stack_wait_timeout | default(none) is none else stack_wait_timeout }}"
         aws: "{{ stack_aws | default(omit) }}"
         gcp: "{{ stack_gcp | default(omit) }}"
         scaleway: "{{ stack_scaleway | default(omit) }}"
@@ -39,7 +54,7 @@
       failed_when: false
       register: stack_run
       vars:
-        stack_name_in_report: "{{ stack_key if stack_name | default('', true) or stack_per_host | bool else '' }}"
+        stack_name_in_report: "{{ stack_key if stack_name | default(omit) != omit or stack_runs_per_host else '' }}"
 
     # In pages, since AWX cuts an event's text at 1,024 characters and empties a result as large as a big stack's.
     - name: List the changes
@@ -65,7 +80,7 @@
           they take from stack_result may be "(known after apply)".
       vars:
         stack_is_report_warning: true
-      when: stack_mode == 'plan' and not ansible_check_mode and stack_run.msg is undefined
+      when: stack_mode == 'plan' and not stack_check_mode.is_on and stack_run.msg is undefined
 
     - name: Publish the summary and the plan's id
       ansible.builtin.set_stats:
@@ -97,6 +112,6 @@
     - name: Stop if the stack has drifted
       ansible.builtin.fail:
         msg: >-
-          The stack has drifted: {% for finding in stack_drifted %}{{ finding }}.
+          The stack has drifted: {% for finding in stack_run.overview.drift %}{{ finding }}.
           {% endfor %}Run it in mode plan with --diff to see the changes.
-      when: stack_mode == 'drift' and stack_drifted | length > 0
+      when: stack_mode == 'drift' and stack_run.overview.drift | length > 0
