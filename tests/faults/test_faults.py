@@ -15,8 +15,8 @@ PASSING = ["throttle", "unavailable", "html", "hang", "drop_request", "drop_repl
 LASTING = ["unavailable", "denied"]
 WAIT_TIMEOUT = 3
 OVERTIME = 4 * 60
-# Their updates remove something to make way, and go on for longer rather than leave it removed.
-MAKING_WAY = ("gce_target_pool-update", "gce_subnetwork-update")
+# These updates have a step that they would have to undo, and go on for longer rather than stop after it.
+MAKING_WAY = ("gce_target_pool-update", "gce_subnetwork-update", "gce_forwarding_rule-update")
 
 
 @dataclass(frozen=True)
