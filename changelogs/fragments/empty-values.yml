@@ -29,6 +29,9 @@ breaking_changes:
   - >-
     gce_firewall - adding ``source_tags`` or ``source_service_accounts`` to a rule that stays open to every address is
     refused unless the task names ``source_ranges``. Set ``source_ranges=[]`` to close the rule, or list the ranges.
+  - >-
+    route53_record, route53_records - ``private_zone=true`` or ``vpc_id`` beside the ``hosted_zone_id`` of a public zone is
+    refused, where it used to publish the record. Correct the id, or leave those options out.
 minor_changes:
   - Every resource module, and ``stack`` as a default for its entries, takes ``allow_widening``.
   - An item of an ``_info`` result can be given whole as the options of a task or an entry.

@@ -106,7 +106,8 @@ def test_an_entry_with_a_new_id_or_lifecycle_is_no_stray(subject, task, lifecycl
 
 
 def test_protect_refuses_deletion_and_replacement(subject, task):
-    assert task.converge(subject.module, **subject.created, protect=True)["protect"] is True
+    is_stored = subject in with_changeable_marks.args[1]
+    assert task.converge(subject.module, **subject.created, protect=True)["protect"] is is_stored
     assert "protect" in task.refused(subject.module, **subject.absent, protect=True)
     if subject.stored_after_replace:
         assert "protect" in task.refused(
@@ -157,8 +158,8 @@ def test_each_setting_that_is_left_out_is_reported_and_reset_to_what_a_new_resou
         old = task(subject.module, **whole)
         reported = task(subject.module, **fewer, omitted="report")
         assert (reported.writes, name in reported["plan"]["unmanaged"]) == ([], old[name] != new[name]), name
-        dry = task(subject.module, check=True, **fewer, omitted="reset")
-        reset = task(subject.module, **fewer, omitted="reset")
+        dry = task(subject.module, check=True, **fewer, omitted="reset", allow_widening=True)
+        reset = task(subject.module, **fewer, omitted="reset", allow_widening=True)
         assert_foretold(dry, reset)
         if name in subject.never_reset:
             assert (reset.writes, f"{name} is not reset" in reset.warned) == ([], True)

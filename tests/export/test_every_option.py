@@ -18,6 +18,7 @@ STEERING = {
     "wait": "says how long a write of ours lasts",
     "wait_timeout": "bounds the export's own reads",
     "cloud_rules": "says whether the plan is held to the cloud's limits",
+    "allow_widening": "says whether the plan may take a restriction away",
     "omitted": "decides which values the plan leaves, and those are exported",
     "protect": "sets a mark in the tags, labels or description, which are exported",
     "ignore_tag_prefixes": "decides which tags the plan leaves",

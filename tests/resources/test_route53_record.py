@@ -310,3 +310,10 @@ def test_results_have_the_keys_of_amazon_aws(task, zone):
 def test_get_changes_nothing_when_it_cannot_tell_which_set_is_meant(task, zone, unknown):
     result = task(RECORD, check=True, **WWW | {unknown: UNKNOWN}, state="get")
     assert (result["changed"], result["set"]) == (False, [])
+
+
+@pytest.mark.parametrize("private", [{"private_zone": True}, {"vpc_id": "vpc-0123456789abcdef0"}])
+def test_a_record_for_a_private_zone_is_never_written_to_a_public_one(task, private):
+    public = task("route53_zone", zone="public.example.org")["zone_id"]
+    record = {"record": "db.public.example.org", "type": "A", "value": "10.0.0.5"}
+    assert "is a public zone" in task.refused("route53_record", hosted_zone_id=public, **record, **private)

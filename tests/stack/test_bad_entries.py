@@ -101,3 +101,8 @@ def test_a_value_from_an_earlier_dry_run_stops_a_real_run(task):
 def test_too_many_entries_are_refused_without_a_call(task):
     result = task.attempt("stack", resources={f"q{n}": queue(f"q{n}") for n in range(10_001)})
     assert ("at most 10000 entries" in result["msg"], result.calls) == (True, [])
+
+
+def test_a_number_from_another_entry_may_stand_for_text(task):
+    resources = {"a": queue("a", visibility_timeout=45), "b": queue("b", tags={"t": ref("a.visibility_timeout")})}
+    assert task.converge("stack", resources=resources)["resources"]["b"]["tags"] == {"t": "45"}

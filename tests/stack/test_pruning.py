@@ -271,12 +271,15 @@ def test_records_and_shared_entries_are_never_marked(shop, sandbox):
     ("options", "words"),
     [
         ({"name": "Shop"}, "lower-case letters"),
-        ({"name": ""}, "lower-case letters"),
-        ({"name": None, "prune": "delete"}, "prune: delete needs name"),
-        ({"name": None, "takeover": True}, "takeover needs name"),
+        ({"name": ""}, "name is empty"),
         ({"prune_in": {"aws": [""]}}, "empty name"),
         ({"name": UNKNOWN}, "known only after apply"),
     ],
 )
 def test_bad_options_are_refused(refusal, options, words):
     assert words in refusal(KEPT, **options)
+
+
+@pytest.mark.parametrize("options", [{"prune": "delete"}, {"takeover": True}])
+def test_pruning_and_takeover_need_a_name(task, options):
+    assert "needs name" in task.refused("stack", resources=KEPT, **options)

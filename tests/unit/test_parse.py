@@ -1,18 +1,20 @@
 import pytest
 
 from ansible_collections.converge.cloud.plugins.module_utils._engine.errors import InvalidInput
-from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Option
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import HARMLESS, Option
 from ansible_collections.converge.cloud.plugins.module_utils._engine.parse import matching, parse, text_values
 from ansible_collections.converge.cloud.plugins.module_utils._engine.values import UNKNOWN
 
-PORT = Option("port", "", type="int", limits=(1, 9))
+PORT = Option("port", "", type="int", limits=(1, 9), if_empty=HARMLESS)
 OPTIONS = (
-    Option("name", "", limits=(1, 5), parse=matching("[a-z]+", "lower-case letters"), excludes=("note",)),
-    Option("note", "", verbatim=True),
-    Option("peers", "", type="list", limits=(0, 2)),
-    Option("rules", "", type="list", options=(PORT,)),
-    Option("log", "", type="dict", options=(PORT,)),
-    Option("tags", "", type="dict", parse=text_values),
+    Option(
+        "name", "", limits=(1, 5), parse=matching("[a-z]+", "lower-case letters"), excludes=("note",), if_empty=HARMLESS
+    ),
+    Option("note", "", verbatim=True, if_empty=HARMLESS),
+    Option("peers", "", type="list", limits=(0, 2), if_empty=HARMLESS),
+    Option("rules", "", type="list", options=(PORT,), if_empty=HARMLESS),
+    Option("log", "", type="dict", options=(PORT,), if_empty=HARMLESS),
+    Option("tags", "", type="dict", parse=text_values, if_empty=HARMLESS),
     PORT,
 )
 

@@ -5,17 +5,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.converge.cloud.plugins.module_utils._engine.compare import as_set, merge_keys, merge_unless
-from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Field, OnChange
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import HARMLESS, Field, OnChange
 from ansible_collections.converge.cloud.plugins.module_utils._engine.plan import Action, Change, plan
 from ansible_collections.converge.cloud.plugins.module_utils._engine.values import UNKNOWN
 
 FIELDS = (
-    Field("size", "", initial=5),
-    Field("peers", "", normalise=as_set),
-    Field("log", "", merge=merge_keys),
-    Field("tags", "", initial={}, merge=merge_unless("purge", spared="own:", ignore_option="ignore")),
-    Field("zone", "", normalise=str.lower, on_change=OnChange.REPLACE),
-    Field("tier", "", on_change=lambda before, after: OnChange.REFUSE if before["tier"] else OnChange.UPDATE),
+    Field("size", "", initial=5, if_empty=HARMLESS),
+    Field("peers", "", normalise=as_set, if_empty=HARMLESS),
+    Field("log", "", merge=merge_keys, if_empty=HARMLESS),
+    Field(
+        "tags", "", initial={}, merge=merge_unless("purge", spared="own:", ignore_option="ignore"), if_empty=HARMLESS
+    ),
+    Field("zone", "", normalise=str.lower, on_change=OnChange.REPLACE, if_empty=HARMLESS),
+    Field(
+        "tier",
+        "",
+        on_change=lambda before, after: OnChange.REFUSE if before["tier"] else OnChange.UPDATE,
+        if_empty=HARMLESS,
+    ),
 )
 LIVE = {"size": 1, "peers": [1, 2], "log": {"a": 1}, "tags": {"a": 1, "own:b": 2}, "zone": "x", "tier": None}
 
@@ -91,4 +98,7 @@ def test_a_creation_shows_what_the_task_sets_and_a_deletion_all_that_is_lost():
     ],
 )
 def test_an_itemised_field_has_a_change_for_each_item_that_differs(actual, desired, changes):
-    assert list(plan([Field("parts", "", normalise=dict, itemised=True)], actual, desired).changes) == changes
+    assert (
+        list(plan([Field("parts", "", normalise=dict, itemised=True, if_empty=HARMLESS)], actual, desired).changes)
+        == changes
+    )

@@ -13,7 +13,13 @@ from ansible_collections.converge.cloud.plugins.module_utils._engine.errors impo
     Interrupted,
     Refused,
 )
-from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Field, OnChange, Option, Output
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import (
+    HARMLESS,
+    Field,
+    OnChange,
+    Option,
+    Output,
+)
 from ansible_collections.converge.cloud.plugins.module_utils._engine.footprint import Footprint, Key
 from ansible_collections.converge.cloud.plugins.module_utils._engine.lifecycle import ALLOW_REPLACE
 from ansible_collections.converge.cloud.plugins.module_utils._engine.reconcile import reconcile
@@ -51,9 +57,9 @@ class Box(Resource):
         connect=Mock(),
     )
     options = (
-        Option("name", "", identity=True),
-        Field("size", "", type="int"),
-        Field("zone", "", on_change=OnChange.REPLACE),
+        Option("name", "", identity=True, if_empty=HARMLESS),
+        Field("size", "", type="int", if_empty=HARMLESS),
+        Field("zone", "", on_change=OnChange.REPLACE, if_empty=HARMLESS),
         ALLOW_REPLACE,
     )
     outputs = (Output("id"),)

@@ -4,19 +4,19 @@ import pytest
 
 from ansible_collections.converge.cloud.plugins.module_utils._engine.cloud import Cloud
 from ansible_collections.converge.cloud.plugins.module_utils._engine.errors import InvalidInput
-from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import Option
+from ansible_collections.converge.cloud.plugins.module_utils._engine.fields import HARMLESS, Option
 from ansible_collections.converge.cloud.plugins.module_utils._engine.values import UNKNOWN, without_empty
 from ansible_collections.converge.cloud.plugins.module_utils._task.arguments import argument_spec, validate
 from ansible_collections.converge.cloud.plugins.module_utils._task.masking import MASK, given_secrets, masked
 
-SIZE = Option("size", "", type="int", aliases=("length",))
-TOKEN = Option("token", "", secret=True, env=("BOX_TOKEN",))
+SIZE = Option("size", "", type="int", aliases=("length",), if_empty=HARMLESS)
+TOKEN = Option("token", "", secret=True, env=("BOX_TOKEN",), if_empty=HARMLESS)
 OPTIONS = (
     SIZE,
     TOKEN,
-    Option("tier", "", choices=("tin", "gold"), default="tin"),
-    Option("ports", "", type="list", elements="int"),
-    Option("inner", "", type="dict", options=(SIZE, TOKEN)),
+    Option("tier", "", choices=("tin", "gold"), default="tin", if_empty=HARMLESS),
+    Option("ports", "", type="list", elements="int", if_empty=HARMLESS),
+    Option("inner", "", type="dict", options=(SIZE, TOKEN), if_empty=HARMLESS),
 )
 
 
@@ -71,7 +71,7 @@ def test_only_secret_options_are_hidden_from_logs():
 )
 def test_credentials_all_come_from_one_layer(first, chosen):
     names = ("user", "token", "kind", "region")
-    options = tuple(Option(name, "") for name in names)
+    options = tuple(Option(name, "", if_empty=HARMLESS) for name in names)
     cloud = Cloud(
         name="",
         package="",

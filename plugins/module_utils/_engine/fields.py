@@ -44,7 +44,7 @@ class Option:
     name: str
     doc: str
     _keywords: KW_ONLY
-    if_empty: IfEmpty | Widens = HARMLESS
+    if_empty: IfEmpty | Widens
     type: str = "str"
     elements: str | None = None
     options: tuple[Option, ...] = ()

@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import BrokenRule, InvalidInput
 from .fields import Field, Option
-from .values import UNKNOWN, Params, is_empty, is_unknown, strip
+from .values import UNKNOWN, Params, ReferredNumber, is_empty, is_unknown, strip
 
 OnBrokenRule = Callable[[BrokenRule], None] | None
 
@@ -112,9 +112,13 @@ def text_values(mapping: dict[Any, Any]) -> dict[str, str]:
     for key, value in mapping.items():
         if isinstance(value, dict | list):
             raise ValueError(f"must have text as values, but {key!r} is a {type(value).__name__}")
-        if isinstance(value, bool | int | float):
+        if may_be_retyped(value):
             raise ValueError(f"must have text as values, but {key!r} is {retyped_by_yaml(value)}")
-    return {key: value or "" for key, value in mapping.items()}
+    return {key: "" if value is None else str(value) for key, value in mapping.items()}
+
+
+def may_be_retyped(value: Any) -> bool:
+    return isinstance(value, bool | int | float) and not isinstance(value, ReferredNumber)
 
 
 def retyped_by_yaml(value: Any) -> str:

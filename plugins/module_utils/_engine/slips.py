@@ -55,6 +55,8 @@ class TwoSpellings:
         return f"{self.path} and {self.other_name} are two names of one option, and they disagree: give only one"
 
     def is_an_edit_of(self, result: dict[str, Any]) -> bool:
+        if not self.list_field and self.other_name in result:
+            return bool(self.unedited[self.path] == result[self.other_name])
         items = result.get(self.list_field) if self.list_field else [result]
         return isinstance(items, list) and any(self.unedited.items() <= item.items() for item in items)
 

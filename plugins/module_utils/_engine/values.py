@@ -24,6 +24,10 @@ SOURCE = re.compile(rf"(?<={re.escape(UNKNOWN)})#[0-9a-f]{{16}}")
 MAX_LISTED = 20
 
 
+class ReferredNumber(int):
+    """A number that a stack's entry takes from another's result. YAML never read it, so it may stand for text."""
+
+
 def strings(value: Any) -> Iterator[str]:
     """Every string in a value, keys included, at any depth."""
     pending = [value]

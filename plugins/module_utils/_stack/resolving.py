@@ -12,7 +12,7 @@ from .._engine.outcome import Outcome
 from .._engine.plan import Action
 from .._engine.reconcile import with_resource
 from .._engine.resource import Resource
-from .._engine.values import UNKNOWN, Params, holds_unknown, with_source
+from .._engine.values import UNKNOWN, Params, ReferredNumber, holds_unknown, with_source
 from .._engine.view import View
 from .._task.arguments import by_own_names, validate
 from .entries import Entry
@@ -63,7 +63,7 @@ def value_of(reference: Reference, target: Outcome | None, entry: Entry) -> Any:
     is_output = any(output.name == reference.field and not output.volatile for output in target.resource.outputs)
     is_foreseen = target.action in (Action.CREATE, Action.REPLACE) and not target.activity.wrote
     followed = UNKNOWN if value == [] and is_output and is_foreseen else reference.follow(value)
-    return with_source(followed, [str(reference)])
+    return ReferredNumber(followed) if type(followed) is int else with_source(followed, [str(reference)])
 
 
 def identity_value(reference: Reference, target: Entry, entry: Entry, context: Context, resolve: Resolve) -> Any:

@@ -68,7 +68,7 @@ class Cleaned:
             self.faults.append(empty.fault)
             return None
         self._slips.empty_values.append(empty)
-        if empty.is_null_field or option.type in ("bool", "int", "float"):
+        if empty.is_null_field or option.choices or option.type in ("bool", "int", "float"):
             return value
         return value if option.type == "raw" and value == {} else option.empty_value
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._engine.fields import HARMLESS, Field, Option
 from .._engine.resource import Resource
-from .._engine.values import Params, is_empty
+from .._engine.values import Params, is_empty, without_empty
 
 Kind = type[Resource[Any, Any]]
 
@@ -29,8 +29,29 @@ def as_task(kind: Kind, arguments: Params) -> tuple[tuple[Option, ...], Params]:
         for name in (option.name, *option.aliases)
         if name in kind.result_keys() and is_empty(arguments[name])
     }
-    kept = {key: value for key, value in arguments.items() if key not in read_only and key not in unset}
+    repeated = {
+        output.name
+        for output in kind.outputs
+        if output.same_as and _respelled(arguments[output.name]) == _respelled(arguments[output.same_as])
+    }
+    unreadable = {field.name for field in kind.fields() if _lacks_its_secret(field, arguments[field.name])}
+    dropped = read_only | unset | repeated | unreadable
+    kept = {key: value for key, value in arguments.items() if key not in dropped}
     return options, kind.naming(arguments) | kept
+
+
+def _lacks_its_secret(field: Field, value: Any) -> bool:
+    """A result never has a secret, such as an uploaded key, so the setting that needs one cannot be given back."""
+    return isinstance(value, dict) and any(
+        one.secret and one.required and not value.get(one.name) for one in field.options
+    )
+
+
+def _respelled(value: Any) -> Any:
+    """The same for a value whose nested keys are in snake case and for its repeat in camel case."""
+    if isinstance(value, dict):
+        return {key.replace("_", "").lower(): _respelled(item) for key, item in without_empty(value).items()}
+    return list(map(_respelled, value)) if isinstance(value, list) else value
 
 
 @cache

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from .._engine.fields import Option
-from .._engine.parse import retyped_by_yaml
+from .._engine.parse import may_be_retyped, retyped_by_yaml
 from .._engine.values import Params, is_unknown
 from .cleaning import as_mapping, spellings_of
 
@@ -52,7 +52,7 @@ def _faults(option: Option, declared: str | None, value: Any, path: str) -> Iter
         yield f"{path} must be a list, not {_described(value)}"
     elif is_text and (value is None or (isinstance(value, dict | list) and not (option.verbatim and value))):
         yield f"{path} must be text, not {_described(value)}"
-    elif is_text and (isinstance(value, bool) or (isinstance(value, int | float) and not option.numeric)):
+    elif is_text and (isinstance(value, bool) or (may_be_retyped(value) and not option.numeric)):
         yield f"{path} must be text, not {retyped_by_yaml(value)}"
     elif declared == "int" and _is_endless(value):
         yield f"{path} must be a finite number"

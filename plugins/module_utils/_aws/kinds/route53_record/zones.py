@@ -28,6 +28,11 @@ class InZone(Route53):
             return self._only_planned(view)
         zone = view.get(zone_keys.by_id(zone_id), lambda: self._live_by_id(view, zone_id), remember=False)
         check_id_matches_name(zone, zone_id, domain)
+        if zone and self._is_private and zone["private"] is False:
+            raise Refused(
+                f"{zone_id} is a public zone, but the task describes a private one",
+                advice="Correct hosted_zone_id, or leave out private_zone and vpc_id.",
+            )
         return zone
 
     def placeholder_zone(self) -> State:

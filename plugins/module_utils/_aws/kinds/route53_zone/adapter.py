@@ -68,7 +68,9 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
     @classmethod
     def naming(cls, state: State) -> Params:
         repeated = without_empty({name: state.get(name) for name in ("vpc_id", "vpc_region")})
-        return {"zone": state["name"], "hosted_zone_id": state["zone_id"]} | repeated
+        return {"zone": state["name"], "hosted_zone_id": state["zone_id"]} | (
+            {} if holds_unknown(repeated) else repeated
+        )
 
     @property
     def findable(self) -> bool:
