@@ -23,6 +23,9 @@ breaking_changes:
   - >-
     export - discovery leaves out, with a warning, what Kubernetes or Terraform has marked. To take over from Terraform,
     ask for its label, as in ``discover.tags.goog-terraform-provisioned="true"``.
+  - >-
+    stack role - with ``stack_per_host``, two hosts cannot have the same ``stack_owner``. Put the host's name into it, and
+    set ``stack_takeover=true`` for one run to move the marks.
 minor_changes:
   - Every resource module and stack entry takes ``state=released``, which removes the stack's mark and keeps the resource.
   - stack - a deletion that depends on an earlier task's unknown value is in a dry run's plan, marked as ``possible``.

@@ -290,6 +290,16 @@ def test_each_host_can_plan_and_apply_a_stack_of_its_own(sandbox, tmp_path):
     assert (planned["summary"]["to_create"], planned["warnings"]) == (2, [])
 
 
+def test_hosts_with_stacks_of_their_own_never_share_a_name(sandbox, tmp_path):
+    own = {"queue": "of-{{ inventory_hostname }}", "per_host": True, "prune": "delete"}
+
+    output = run(tmp_path, on_hosts("apply", owner="shop", **own), arguments=["-i", "a,b"], status=2)
+    assert ("have the same stack_owner" in output, writes(sandbox)) == (True, [])
+
+    run(tmp_path, on_hosts("apply", owner="shop-{{ inventory_hostname }}", **own), arguments=["-i", "a,b"])
+    assert sorted(queues(sandbox)) == ["of-a", "of-b"]
+
+
 def test_mode_drift_fails_on_strays_and_unmanaged_settings_and_a_reviewed_plan_prunes(sandbox, tmp_path):
     owned = {"owner": "shop", "omitted": "report"}
     without_delay = {"orders": {"sqs_queue": {"name": "orders"}}}

@@ -27,10 +27,10 @@ argument_specs:
         default: plan
       stack_state:
         description:
-          - The default state of the entries. V(absent) is a teardown, in any mode.
+          - The default state of the entries. V(absent) is a teardown, in any mode. V(released) lets go of them.
           - An empty value is refused.
         type: str
-        choices: [present, absent]
+        choices: [present, absent, released]
         default: present
       stack_plan_id:
         description:

@@ -17,6 +17,13 @@
         msg: "{{ stack_passed_over_message }}"
       when: stack_is_shared and stack_passed_over | length > 0
 
+    - name: Stop if another host's stack has the same name
+      ansible.builtin.fail:
+        msg: >-
+          Nothing was written: {{ stack_namesakes | join(', ') }} and {{ inventory_hostname }} have the same stack_owner, so
+          each would prune the other's resources. With stack_per_host, give each host a name of its own.
+      when: stack_has_name_per_host and stack_namesakes | length > 0
+
     - name: Find out whether this is a dry run
       converge.cloud._check_mode:
       register: stack_check_mode

@@ -101,3 +101,12 @@ stack_passed_over: >-
 stack_passed_over_message: >-
   The stack of {{ stack_passed_over | join(', ') }} differs from that of {{ stack_runner }}, which is the only one that
   the role runs. Set stack_per_host: true to run each host's own, or run the role for one host only.
+
+# Whether each host's stack marks its resources, and the other hosts that would use the same mark.
+stack_has_name_per_host: "{{ stack_runs_per_host and stack_owner | default(omit) != omit }}"
+stack_namesakes: >-
+  {%- set hosts = [] -%}
+  {%- for host in ansible_play_hosts_all if host != inventory_hostname -%}
+  {%- if stack_owner in hostvars[host].stack_owners[stack_play] | default([]) -%}{%- set _ = hosts.append(host) -%}{%- endif -%}
+  {%- endfor -%}
+  {{ hosts }}
