@@ -7,7 +7,7 @@ from typing import Any
 
 from .errors import BrokenRule, Denied, InvalidInput, Refused
 from .fields import Field, OnChange
-from .marks import PROTECT_KEY, Carrier, Marks
+from .marks import PROTECT_KEY, ROSTER_KEY, Carrier, Marks
 from .outcome import Outcome
 from .plan import Action, Change, Plan
 from .resource import Resource
@@ -65,7 +65,10 @@ def with_marks(resource: Resource[Any, Any], view: View, found: Plan, actual: St
     found = replace(found, action=action, mark_changes=changes, marked_field=carrier.field if carrier else "owner")
     if carrier is None:
         return replace(found, after=found.after | {"owner": new.owner})
-    if not (pairs := new.as_pairs() if changes else carrier.pairs_in(found.before)):
+    pairs = carrier.pairs_in(found.before)
+    if changes:
+        pairs = {key: text for key, text in pairs.items() if key == ROSTER_KEY} | new.as_pairs()
+    if not pairs:
         return found
     own = found.after[carrier.field]
     marked = new._asdict() if is_unknown(own) else {carrier.field: carrier.join(own, pairs)}
@@ -87,6 +90,8 @@ def _wanted_owner(resource: Resource[Any, Any], view: View, found: Plan, old: st
     if is_released(resource):
         return None if stack in (None, old) else old
     if not stack or stack == old or (old and not resource.activity.context.takeover):
+        return old
+    if resource.activity.context.is_crowded_out:
         return old
     has_room = not isinstance(resource, OnRoster) or resource.has_room_on_roster(view, stack, found.after)
     return stack if has_room else old
@@ -175,6 +180,13 @@ def _refuse_if_protected(resource: Resource[Any, Any], marks: Marks, deed: str) 
         )
     if resource.params.get("protect"):
         raise Refused(f"protect is true, and the task would {deed}", advice="Set protect: false if that is meant.")
+
+
+def protected_parent(title: str) -> Refused:
+    return Refused(
+        f"{title} is protected, so its parts are not pruned",
+        advice="List this one again: with state: absent to delete it, or with state: released to keep it.",
+    )
 
 
 def refuse_unless_owned(owner: str, outcome: Outcome) -> None:
