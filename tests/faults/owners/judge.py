@@ -64,12 +64,10 @@ class Run:
             if cloud == "gcp" and cloud in further:
                 return True
         near = [one for one in self.listing if (cloud_of(one), one.account) == (cloud, key.account)]
-        if key.account and key.account != self.stack.account and key.kind != "route53_record":
-            near = [one for one in near if one.kind != "route53_record"]
-        return any(key.region in ("", one.region) for one in near) or (
-            # An entry without a region of its own has the stack's.
-            key.region == self.stack.regions.get(cloud) and any(not one.region for one in near)
-        )
+        if cloud != "gcp" and not key.parent:  # There, a part or a record set says nothing of what bears a mark.
+            near = [one for one in near if not one.parent]
+        # An entry without a region of its own has the stack's.
+        return any(key.region in ("", one.region or self.stack.regions[cloud]) for one in near)
 
 
 class Judge:
