@@ -168,6 +168,14 @@ def test_another_zone_is_searched_only_when_it_is_named(task, sandbox):
     assert Api(sandbox, "nl-ams-1").names("/lbs") == []
 
 
+def test_the_stacks_own_zone_is_pruned_when_its_entries_are_all_in_another(task, sandbox):
+    away = {"away": entry("scw_lb", name="away", zone="nl-ams-1")}
+    options = SHOP | {"prune": "delete", "scaleway": {"zone": "fr-par-1"}}
+    task("stack", resources=away | {"home": entry("scw_lb", name="home")}, **options)
+    assert reviewed_and_applied(task, resources=away, **options)["summary"]["to_delete"] == 1
+    assert lbs(sandbox) == []
+
+
 def test_a_project_narrows_the_search(task):
     def run(project, name):
         place = {"zone": "fr-par-1", "project_id": project}

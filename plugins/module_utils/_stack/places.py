@@ -47,7 +47,9 @@ def places_to_search(cloud: Cloud[Any], planner: Planner, params: Params, comple
     if own and not places:
         places.append(stacks_own_place(cloud, own, complete))
     elif cloud.place in own:
-        places.append(Place(cloud, own, {own[cloud.area]} if cloud.area in own else set()))
+        # The projects that the stack uses in other zones are its own here too.
+        used = () if cloud.area in cloud.parts_of_place else [area for place in places for area in place.areas or ()]
+        places.append(Place(cloud, own, {own[cloud.area]} if cloud.area in own else set(used)))
     if further := params.get("prune_in", {}).get(cloud.name):
         # A project holds all its regions. A zone is shared by all projects, of which only the stack's own count.
         areas = None
