@@ -11,37 +11,68 @@ from tests.faults.owners import steps
 from tests.faults.owners.history import History
 from tests.faults.owners.resources import AWS, GOOGLE, RESOURCES, SCALEWAY
 
-STEPS = (
-    *[steps.add, steps.rename, steps.apply_an_old_revision] * 2,
+
+def removals(*kinds):
+    return {f"pruned {kind}": partial(steps.remove, kind=kind) for kind in kinds}
+
+
+# What a history must come to, lest it pass for want of anything to judge, each with the step that leads there.
+ANYWHERE = {
+    "refused: another stack's": steps.move,
+    "refused: another deployment": steps.reuse_the_name,
+    "refused: empty list": steps.pass_an_empty_list,
+    "refused: the brake": steps.pass_a_half_empty_list,
+    "refused: max_deletes": steps.pass_a_half_empty_list,
+    "refused: protected": steps.protect,
+    "refused: protection not stored": steps.protect_a_part,
+    "damaged roster": steps.damage_a_roster,
+    "imported": steps.import_and_adopt,
+    "interrupted": steps.rename,
+    "failed after a write": steps.rename,
+}
+ON_AWS = removals("sqs_queue", "route53_zone", "route53_record") | {
+    "refused: messages": steps.fill_a_queue,
+    "refused: dead letters": steps.remove_a_dead_letter_queue,
+    "refused: others' records": steps.remove_a_parent_with_anothers_part,
+    "refused: protected parent": steps.protect_a_parent,
+}
+ON_GOOGLE = removals("gce_firewall", "gce_forwarding_rule", "gce_router_nat") | {
+    "refused: external IP": partial(steps.remove, kind="gce_address"),
+    "put back": steps.fail_in_a_rename,
+}
+ON_SCALEWAY = removals("scw_lb", "scw_lb_backend", "scw_lb_frontend") | {
+    "refused: uploaded key": partial(steps.remove, kind="scw_lb_certificate"),
+    "refused: others' parts": steps.remove_a_parent_with_anothers_part,
+    "refused: protected parent": steps.protect_a_parent,
+    "put back": steps.fail_in_a_rename,
+}
+FURTHER_STEPS = (
+    *[steps.add, steps.apply_an_old_revision, steps.make_again_by_hand] * 2,
     steps.remove_what_is_used,
-    steps.remove_a_dead_letter_queue,
-    steps.remove_a_parent_with_anothers_part,
-    steps.fail_in_a_rename,
-    steps.move,
     steps.release,
     steps.delete,
-    steps.import_and_adopt,
-    steps.protect,
-    steps.protect_a_parent,
-    steps.protect_a_part,
-    steps.fill_a_queue,
-    steps.pass_a_half_empty_list,
-    steps.reuse_the_name,
-    steps.damage_a_roster,
     steps.work_by_hand,
-    steps.make_again_by_hand,
     steps.tear_down,
 )
-CLOUDS = {"aws": AWS, "google": GOOGLE, "scaleway": SCALEWAY, "all": RESOURCES}
+HISTORIES = {
+    "aws": (AWS, ANYWHERE | ON_AWS),
+    "google": (GOOGLE, ANYWHERE | ON_GOOGLE),
+    "scaleway": (SCALEWAY, ANYWHERE | ON_SCALEWAY),
+    "all": (RESOURCES, ANYWHERE | ON_AWS | ON_GOOGLE | ON_SCALEWAY),
+}
+MOST_ROUNDS = 12
 
 
-@pytest.mark.parametrize("clouds", CLOUDS)
-def test_a_stack_deletes_only_what_it_listed_and_could_make_again(task, sandbox, clouds, pytestconfig):
-    seed = int(pytestconfig.getoption("hypothesis_seed") or 1)
-    history = History(task, CLOUDS[clouds], seed)
-    deck = [*STEPS, *(partial(steps.remove, kind=kind) for kind in sorted({key.kind for key in CLOUDS[clouds]}))]
-    history.random.shuffle(deck)
-    for step in [steps.add, steps.add, *deck]:
-        print(getattr(step, "__name__", "remove"))
-        step(history)
+@pytest.mark.parametrize("clouds", HISTORIES)
+def test_a_stack_deletes_only_what_it_listed_and_could_make_again(task, clouds, pytestconfig):
+    resources, goals = HISTORIES[clouds]
+    history = History(task, resources, seed=f"{clouds} {pytestconfig.getoption('hypothesis_seed') or 1}")
+    deck = [*FURTHER_STEPS, *goals.values()]
+    for _round in range(MOST_ROUNDS):
+        for step in [steps.add, *history.random.sample(deck, len(deck))]:
+            print(getattr(step, "func", step).__name__)
+            step(history)
+        if not (deck := [step for goal, step in goals.items() if not history.reached[goal]]):
+            break
     print(sorted(history.reached.items()))
+    assert [goal for goal in goals if not history.reached[goal]] == []

@@ -30,7 +30,10 @@ SIGNS = {
     "refused: the brake": "resources that the stack owns",
     "refused: max_deletes": "but max_deletes is",
     "refused: protected": "it is protected",
-    "refused: protected parent": " is protected",
+    "refused: protected parent": "is protected, so its",
+    "refused: others' parts": "has parts that are not pruned",
+    "refused: others' records": "record set",
+    "refused: empty list": "resources is empty",
     "refused: protection not stored": "protect cannot be stored",
     "refused: messages": "it holds about",
     "refused: dead letters": "dead-letter queue of",
@@ -163,8 +166,6 @@ class History:
         self.reached["put back"] += any(key in run.after for key in run.pruned)
         self.reached["failed after a write"] += bool(message and real.writes)
         self.reached["damaged roster"] += "edited or damaged" in real.warned
-        self.reached["runs"] += 1
-        self.reached["refusals"] += bool(message and not real.writes)
 
 
 def connections(stack):

@@ -68,7 +68,7 @@ def _load_balancer(name, zone):
         **dict.fromkeys((pool, spare), Resource({"forward_protocol": "http", "forward_port": 80}, (lb,))),
     } | {
         Key("scw_lb_frontend", one, zone, on=name): Resource(
-            {"backend": "pool", "inbound_port": port, "certificate_ids": [key.name for key in keys]},
+            {"backend": "pool", "inbound_port": port} | ({"certificate_ids": ["tls"]} if keys else {}),
             (lb, pool, *keys),
             f"{zone} {name} {port}",
         )
@@ -110,7 +110,7 @@ VERSIONS = {
     "gce_router_nat": ("min_ports_per_vm", 64, 128),
     "scw_lb": ("description", "First", "Second"),
     "scw_lb_backend": ("forward_port", 80, 8080),
-    "scw_lb_frontend": ("enable_http3", False, False),
+    "scw_lb_frontend": ("timeout_client", 30000, 60000),
 }
 
 

@@ -159,7 +159,8 @@ def apply_an_old_revision(history):
 def damage_a_roster(history):
     for stack, key in _owned(history, lambda key: key.parent and not _users(key)):
         history.by_hand("edit_rosters", key.parent, history.random.choice(DAMAGE))
-        commit(history, stack, _without(stack.listing, key))
+        siblings = [one for one in stack.may_list if one.parent == key.parent]
+        commit(history, stack, _without(stack.listing, key) | _items(history, _free(history, stack, 1, siblings)))
 
 
 def work_by_hand(history, among=None):
@@ -180,6 +181,10 @@ def make_again_by_hand(history):
         if _can_be_made(history, key):
             history.by_hand("make", key)
         commit(history, stack, listing)
+
+
+def pass_an_empty_list(history):
+    history.apply(history.random.choice(history.stacks), {})
 
 
 def tear_down(history):
@@ -218,7 +223,8 @@ def _owned(history, suits=bool):
         wanted = [(stack, key) for stack in history.stacks for key in stack.may_list if suits(key)]
         for stack, key in _some(history, [pair for pair in wanted if not history.is_blocked(pair[1])], 1):
             needs = [one for one in RESOURCES[key].needs if one in stack.may_list]
-            history.apply(stack, stack.listing | _items(history, [key, *needs]), takeover=True)
+            others = [one for one in _free(history, stack, 2) if not RESOURCES[one].slot]
+            history.apply(stack, stack.listing | _items(history, [key, *needs, *others]), takeover=True)
     return _some(history, candidates(), 1)
 
 
