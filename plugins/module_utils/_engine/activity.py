@@ -14,7 +14,8 @@ from .footprint import Key
 from .pacing import Limit, Pacer
 from .rehearsal import Rehearsal
 from .stop import Stop
-from .values import State
+from .values import Params, State
+from .view import Memory
 from .waiting import Deadline
 
 T = TypeVar("T")
@@ -40,6 +41,12 @@ class Context:
     takeover: bool = False
     prunes: bool = False
     """The stack has `prune: delete`."""
+    limits_deletions: bool = False
+    """The stack has `max_deletes`, which takes the place of the brake on large deletions."""
+    stacks_connections: Mapping[str, Params] = field(default_factory=dict)
+    """By cloud, the stack's own connection options, from which an entry's may differ."""
+    memory: Memory = field(default_factory=Memory)
+    """Unlike a view's, it lasts through the task's writes. Whoever keeps something in it has to keep that current."""
     is_stray: bool = False
     """The resource is deleted because its stack no longer lists it, and not because a task says so."""
 

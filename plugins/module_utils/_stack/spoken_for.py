@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from .._engine.footprint import Footprint, Key
 from .._engine.outcome import Outcome, Status
 from .._engine.reconcile import with_resource
 from .._engine.resource import Resource
-from .._engine.values import UNKNOWN, fits, holds_unknown
+from .._engine.values import UNKNOWN, fits, holds_unknown, is_unknown
 from .._kinds import KINDS
 from .._task.arguments import validate_for
 from .planning import Planned, Planner
@@ -23,13 +24,16 @@ class SpokenFor:
         self._accounts: defaultdict[Key, set[str]] = defaultdict(set)
         """By the key without its account."""
         self._unread: defaultdict[str, dict[str, Planned]] = defaultdict(dict)
-        """By kind and id, the entries whose resource is not known after planning."""
+        """By the kind in their keys and by id, the entries whose resources are not known after planning."""
+        self._partly_known: defaultdict[str, list[Key]] = defaultdict(list)
+        """By id, what an entry that manages many resources claims under a name that is known only after apply."""
         for entry_id, planned in planner.planned.items():
             self._add(name for footprint in planned.claims.found for name in footprint.names)
             self._add(footprint.key for footprint in planned.claims.left)
             outcome = planned.outcome
             if not (outcome.was_read and outcome.resource and outcome.resource.findable):
-                self._unread[outcome.kind][entry_id] = planned
+                self._unread[KINDS[outcome.kind].kind_in_keys()][entry_id] = planned
+            self._note_partly_known(entry_id, planned.claims.left[1:])
 
     def __contains__(self, key: Key) -> bool:
         return any(_may_be_one(key.account, other) for other in self._accounts.get(key._replace(account=""), ()))
@@ -37,16 +41,20 @@ class SpokenFor:
     def covers(self, kind: str, footprint: Footprint) -> bool:
         """Whether an entry means this resource, by any of its names."""
         if not self._has_a_name_of(footprint):
-            self._locate_ignored(kind)
+            self._locate_ignored(KINDS[kind].kind_in_keys())
         return self._has_a_name_of(footprint)
 
     def may_cover(self, footprint: Footprint) -> bool:
         key = footprint.key
-        kind = next((kind for kind in self._unread if KINDS[kind].kind_in_keys() == key.kind), None)
+        kind = next((one.outcome.kind for one in self._unread[key.kind].values()), None)
         if kind is None:
             return self._has_a_name_of(footprint)
         entry_id = self.entry_that_may_mean(kind, key.name)
         return self.covers(kind, footprint) or bool(entry_id and not self.awaits_earlier_task(entry_id))
+
+    def _note_partly_known(self, entry_id: str, claimed: Iterable[Footprint]) -> None:
+        if keys := [footprint.key for footprint in claimed if is_unknown(footprint.key.name)]:
+            self._partly_known[entry_id] += keys
 
     def _has_a_name_of(self, footprint: Footprint) -> bool:
         return any(name in self for name in footprint.names)
@@ -57,26 +65,31 @@ class SpokenFor:
             if planned.outcome.status is Status.IGNORED and (resource := planned.outcome.resource):
                 params = validate_for(type(resource), planned.arguments)
                 context = replace(self._planner.context, owner=None)
-                if with_resource(type(resource), params, context, self._locate).was_read:
+                if with_resource(type(resource), params, context, partial(self._locate, entry_id)).was_read:
                     del self._unread[kind][entry_id]
 
     def entry_that_may_mean(self, kind: str, name: str) -> str | None:
         """The id of an entry whose resource is not known, and may be the one of this kind and name."""
-        entries = self._unread[kind].items()
-        fitting = [entry_id for entry_id, planned in entries if fits(_certain_name(planned.outcome), name)]
+        in_keys = KINDS[kind].kind_in_keys()
+        names = [(entry_id, _certain_name(planned.outcome)) for entry_id, planned in self._unread[in_keys].items()]
+        names += [(one, key.name) for one, keys in self._partly_known.items() for key in keys if key.kind == in_keys]
+        fitting = [entry_id for entry_id, certain in names if fits(certain, name)]
         return min(fitting, key=self.awaits_earlier_task, default=None)
 
     def awaits_earlier_task(self, entry_id: str) -> bool:
         """Whether only a dry run lacks the entry's identity, so that the real run can tell it from a stray."""
-        return holds_unknown(self._planner.entries.sound[entry_id].naming_arguments)
+        entry = self._planner.entries.sound[entry_id]
+        return holds_unknown(entry.arguments if entry_id in self._partly_known else entry.naming_arguments)
 
-    def _locate(self, resource: Resource[Any, Any]) -> Outcome:
+    def _locate(self, entry_id: str, resource: Resource[Any, Any]) -> Outcome:
         outcome = Outcome(resource.kind, resource.name, resource.activity, resource)
         if not resource.findable:
             return outcome
         view = self._planner.view_for(resource)
         if (state := resource.find(view)) and (footprint := resource.identify(view, state)):
-            self._add(footprint.names)
+            others = list(resource.also_claimed(view, state))
+            self._add(name for one in (footprint, *others) for name in one.names)
+            self._note_partly_known(entry_id, others)
         return replace(outcome, status=Status.IN_SYNC)
 
     def _add(self, keys: Iterable[Key]) -> None:
@@ -90,8 +103,9 @@ def _may_be_one(account: str, other: str) -> bool:
 
 
 def _certain_name(outcome: Outcome) -> str:
-    """An entry that gives an id means that resource, whatever it is called."""
+    """An entry that gives an id means that resource, whatever it is called. One for many has none of their names."""
     resource = outcome.resource
     if resource is None or any(option.own_id and option.name in resource.params for option in resource.options):
         return UNKNOWN
-    return resource.name
+    is_for_many = resource.kind_in_keys() != resource.kind and resource.kind_in_keys() in KINDS
+    return UNKNOWN if is_for_many else resource.name

@@ -41,8 +41,14 @@ class Stack(Operation):
     def perform(self, params: Params, run: Run) -> dict[str, Any]:
         params = parse(self.options, params)
         check_together(params)
-        prunes = params["prune"] == "delete"
-        context = replace(run.context(), owner=params.get("name"), takeover=params["takeover"], prunes=prunes)
+        context = replace(
+            run.context(),
+            owner=params.get("name"),
+            takeover=params["takeover"],
+            prunes=params["prune"] == "delete",
+            limits_deletions="max_deletes" in params,
+            stacks_connections={cloud.name: params.get(cloud.name, {}) for cloud in CLOUDS},
+        )
         if run.check_mode or not context.owner:
             return self._converge(params, run, context)
         # Otherwise one run could prune what another has just made.
