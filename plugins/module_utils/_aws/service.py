@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 from .._engine.errors import CloudError, InvalidInput, NotFound, Unauthenticated
 from .._engine.resource import Adapter, F, Resource
-from .._engine.values import Params, State
+from .._engine.values import UNKNOWN, Params, State, holds_unknown
 from .accounts import account_of, refuse_unless_allowed
 from .connection import AWS, AwsConnection, connect, warm_up
 from .errors import ErrorTypes, translated
@@ -86,6 +86,21 @@ class AwsAdapter(Adapter[AwsConnection]):
         if allowed := self.settings.get("allowed_account_ids"):
             refuse_unless_allowed(account, allowed, self.role["role_arn"] if self.role else "the task's credentials")
         return account
+
+    def stacks_account_if_other(self) -> str | None:
+        """The account of the stack that this is an entry of, if the entry's own role leads to another."""
+        own_role = self.activity.context.stacks_connections.get(AWS.name, {}).get("assume_role")
+        if not self.role or self.role == own_role:
+            return None
+        if own_role:
+            account = UNKNOWN if holds_unknown(own_role) else account_of(own_role)
+        else:
+            caller = copy(self)
+            caller.settings = {key: value for key, value in self.settings.items() if key not in AWS.account_options}
+            vars(caller).pop("connection", None)
+            if not (account := caller.account()).isdecimal():
+                raise CloudError("STS did not say which account the stack's credentials belong to")
+        return None if account == account_of(self.role) else account
 
     def _check_account(self) -> None:
         if "allowed_account_ids" in self.settings:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,6 +11,7 @@ from ...._engine.errors import Refused
 from ...._engine.fields import HARMLESS, LIFTS_GUARD, PICKS_ANOTHER, Option, Output
 from ...._engine.footprint import Footprint, Hold, Key, Share
 from ...._engine.lifecycle import STATE
+from ...._engine.ownership import is_released
 from ...._engine.parse import parse
 from ...._engine.plan import Action, Change, Plan
 from ...._engine.resource import Listing, Prepared
@@ -19,15 +20,19 @@ from ...._engine.view import View
 from ...connection import AwsConnection
 from ..route53_zone.names import check_zone_is_named
 from . import counterparts, keys, results
-from .base import APEX_SET_IS_KEPT, RecordResource, Write, located
+from .base import APEX_SET_IS_KEPT, RecordResource, Write
 from .batches import Swap
 from .checks import check_editable, check_hosts_are_full, check_in_zone
 from .fields import ALLOW_REPLACE, NAMING_FIELDS, RECORD, SETTING_FIELDS, WAIT, ZONE_OPTIONS, ZONE_OUTPUTS, record_type
 from .names import readable, record_name
+from .owners import Owners
+from .protection import refuse_if_zone_is_protected
 from .reads import all_sets, one_set, sets_named
+from .rosters import is_roster
 from .sets import is_required, label, settings_of
+from .strays import rostered_sets
 from .wanted import reset_set, stated_set, wanted_set, without_defaults
-from .zones import InZone
+from .zones import InZone, located
 
 OTHER_NAMES_OF_STATES = {"create": "present", "delete": "absent"}
 STATE_OR_GET = replace(
@@ -50,7 +55,8 @@ class Route53Record(RecordResource):
         *(replace(field, if_empty=LIFTS_GUARD) if field.name == "value" else field for field in SETTING_FIELDS),
         Option(
             "overwrite",
-            """Whether an existing record set may be changed. Without it, a task that would change one fails.
+            """Whether an existing record set may be changed. Without it, a task that would change one fails. A stack
+            changes the sets on its own roster without it.
 
             With O(state=absent), it allows deleting a set whose values differ from O(value).""",
             type="bool",
@@ -99,18 +105,29 @@ class Route53Record(RecordResource):
     def find(self, view: View) -> State | None:
         if self.only_gets:
             return self._get(view)
-        if (zone := self.find_zone(view) if self.absent else self.zone_to_write_in(view)) is None:
+        needs_zone = not (self.absent or is_released(self))
+        if (zone := self.zone_to_write_in(view) if needs_zone else self.find_zone(view)) is None:
             return None
         check_in_zone(self.given["record"], zone["name"])
         if self.absent and is_required(self.given, zone["name"]):
             self.activity.warn(f"the record set {APEX_SET_IS_KEPT}")
             return None
+        owners = self.owners_in(view, zone)  # First, since its listing may have the set too.
         found = one_set(self, view, zone, self.given)
         if self.absent and not found and "identifier" not in self.given:
             self._warn_of_routed_sets(view, zone)
         if not found:
             return None
-        return found | located(zone) | self.with_aliases(view, zone, [found]) | {"_is_planned": False, "_displaced": []}
+        own = {"owner": owners.of(found), "_is_planned": False, "_displaced": []}
+        return found | located(zone) | self.with_aliases(view, zone, [found]) | own
+
+    def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:
+        if self.only_gets:
+            return False
+        if not (self.findable and (zone := self.keyed_zone(view))):
+            return self.activity.context.prunes
+        entering, _left_out = self.owners_in(view, zone).to_enter([Swap(state if "_zone" in state else None, state)])
+        return bool(entering)
 
     def desired(self, view: View, actual: State | None) -> Params:
         return {} if self.only_gets else wanted_set(self.given, actual)
@@ -120,23 +137,37 @@ class Route53Record(RecordResource):
 
     def prepare(self, view: View, plan: Plan) -> Prepared[Write]:
         zone = self.zone_to_write_in(view)
-        if plan.before:
-            check_editable(plan.before)
-        if not self.params["overwrite"]:
-            self._refuse_overwriting(plan)
-        displaced = [Swap(other, None) for other in self._displaced(view, zone, plan.after)]
-        write = self.prepare_swaps(view, zone, [*displaced, Swap(plan.before or None, plan.after or None)])
+        swap, displaced, swaps = Swap(plan.before or None, plan.after or None), [], []
+        if plan.action is not Action.UPDATE or plan.changes:  # Otherwise only its owner changes.
+            if plan.before:
+                check_editable(plan.before)
+            if not self.params["overwrite"]:
+                self._refuse_overwriting(plan)
+            displaced = [Swap(other, None) for other in self._displaced(view, zone, plan.after)]
+            swaps = [*displaced, swap]
+        if self.activity.context.is_stray:
+            refuse_if_zone_is_protected(self, view, zone, "the stack would prune this set")
+        moved = [self.name] if plan.mark_changes else []
+        write = self.prepare_swaps(view, zone, swaps, *((moved, []) if plan.after.get("owner") else ([], moved)))
         gone = [swap.either for swap in displaced]
+        predicted = {"_is_planned": True, "_displaced": list(map(label, gone))} | ({"_listed": None} if swaps else {})
         return Prepared(
             write,
-            predicted=located(zone) | {"_listed": None, "_is_planned": True, "_displaced": list(map(label, gone))},
+            predicted=located(zone) | predicted | self.signatures_after(view, zone, swap, write),
             side_effects=tuple(Change(label(other), settings_of(other), None) for other in gone),
             other_effects=tuple(self.effects_of(view, displaced)),
         )
 
     def identify(self, view: View, state: State) -> Footprint | None:
-        zone = None if self.only_gets else self.keyed_zone(view)
+        if self.only_gets:
+            return None
+        zone = state["_zone"] if "_zone" in state and not self.is_zone_unknown else self.keyed_zone(view)
         return keys.named(zone, self.name) if zone else None
+
+    def named_keys(self, view: View) -> list[Key]:
+        """A set that an entry still reads is not pruned."""
+        zone = self.keyed_zone(view) if self.only_gets and self.activity.context.prunes else None
+        return super().named_keys(view) + ([keys.key_of(zone, self.given).within(self.account())] if zone else [])
 
     def also_claimed(self, view: View, state: State) -> list[Footprint]:
         return [keys.named(state["_zone"], other) for other in state.get("_displaced", [])]
@@ -180,7 +211,7 @@ class Route53Record(RecordResource):
         matching = (state for state in sets.values() if self.given.items() <= state.items())
         found = next(matching, {})
         servers = found if self.given["type"] == "NS" else sets.get(label({"record": apex, "type": "NS"}), {})
-        return found | located(zone) | {"_name_servers": servers.get("value", [])}
+        return found | located(zone) | {"owner": None, "_name_servers": servers.get("value", [])}
 
     def _warn_of_routed_sets(self, view: View, zone: State) -> None:
         sets = sets_named(self, view, zone, [self.given["record"]])
@@ -195,7 +226,8 @@ class Route53Record(RecordResource):
                 f"value differs from the existing record set, which has {as_json(sorted(plan.before['value']))}",
                 advice="To delete the whole set anyway, leave value out or set overwrite: true.",
             )
-        if plan.action is not Action.UPDATE:
+        stack = self.activity.context.owner
+        if plan.action is not Action.UPDATE or (stack and plan.before["owner"] == stack):
             return
         if certain := [str(change) for change in plan.changes if not holds_unknown([change.before, change.after])]:
             raise Refused(
@@ -214,17 +246,20 @@ class Route53Record(RecordResource):
         if not (wanted and self.params["allow_replace"]):
             return []
         others = sets_named(self, view, zone, [wanted["record"]]).values()
-        return [other for other in others if keys.displaces(wanted, other) and not is_required(other, zone["name"])]
+        removable = (one for one in others if not (is_required(one, zone["name"]) or is_roster(one, zone["name"])))
+        return [other for other in removable if keys.displaces(wanted, other)]
 
 
 class Route53RecordListing(InZone, Listing[AwsConnection]):
     """Returns the record sets of one zone that match all the given options. The list is empty if there is no such zone.
 
     With O(record) it makes one listing call, however large the zone is. Otherwise it makes one per 300 record sets.
+    Only without O(record) does it return each set's C(owner), and only with O(record) a stack's C(_converge) roster.
     """
 
     resource = Route53Record
     result_key = "records"
+    spans_places = True
     example: ClassVar = {"zone": "example.com", "type": "A"}
     options = (
         *ZONE_OPTIONS,
@@ -240,4 +275,10 @@ class Route53RecordListing(InZone, Listing[AwsConnection]):
             return []
         asked = {name: self.params[name] for name in ("record", "type", "identifier") if name in self.params}
         sets = sets_named(self, view, zone, [asked["record"]]) if "record" in asked else all_sets(self, view, zone)
-        return [sets[name] | located(zone) for name in sorted(sets) if asked.items() <= sets[name].items()]
+        owners = Owners.read(self, view, zone, at_any_cost="record" not in asked)
+        matching = (sets[name] for name in sorted(sets) if asked.items() <= sets[name].items())
+        shown = (state for state in matching if "record" in asked or not is_roster(state, zone["name"]))
+        return [state | located(zone) | {"owner": owners.of(state)} for state in shown]
+
+    def owned_by(self, view: View, owner: str, is_entry: Callable[[Key], bool]) -> Iterator[State]:
+        return rostered_sets(self, view, owner, is_entry)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from ...._engine.errors import BrokenRule, ConvergeError, InUse, InvalidInput, Refused
 from ...._engine.footprint import Effect, Footprint, Hold, Key
+from ...._engine.ownership import is_released
 from ...._engine.plan import Action, Plan
+from ...._engine.rosters import OnRoster
 from ...._engine.values import UNKNOWN, Params, State, has_source, is_unknown, listed
 from ...._engine.view import View
 from ...service import AwsResource
@@ -18,15 +20,18 @@ from ..route53_zone.checks import check_not_service_managed
 from ..route53_zone.names import bare
 from ..route53_zone.writes import ERRORS, ZoneWriter
 from . import keys
-from .aliases import stranded_aliases
-from .batches import Batch, Swap, batches, changes_of, targets_in_zone
+from .aliases import aliases_of_stray, stranded_aliases
+from .batches import Batch, Swap, changes_of, targets_in_zone, units_in_order
 from .checks import check_editable, check_hosts_are_full, check_writable
-from .reads import sets_named
-from .sets import API_NAMES, label, policy_of
+from .known_zones import known_zone
+from .owners import SIGNATURES, Owners
+from .reads import live_sets, sets_named
+from .roster_batches import RosterChange, requests
+from .rosters import is_roster, stack_named_by
+from .sets import API_NAMES, group_of, label, policy_of
 from .surroundings import check_surroundings
-from .zones import InZone
+from .zones import InZone, zones_of_entries
 
-KEPT_OF_A_ZONE = ("zone_id", "name", "private", "_record_sets")
 APEX_SET_IS_KEPT = "is not deleted, since a zone's own NS and SOA records can only be deleted with the zone."
 DELETE_OR_REPLACE = "Delete that set or, to replace it in one step, set allow_replace: true."
 ADVICE_BY_RULE = {
@@ -38,11 +43,11 @@ ADVICE_BY_RULE = {
 
 
 class Write(NamedTuple):
-    zone_id: str
-    batches: Sequence[Batch]
+    units: Sequence[Batch]
+    rosters: RosterChange
 
 
-class RecordResource(InZone, AwsResource[Write]):
+class RecordResource(InZone, OnRoster, AwsResource[Write]):
     identity_keys = ()
     advice_if_in_use = (
         "Delete the alias too, or point it at something else first. In a stack, depends_on puts that entry first."
@@ -54,6 +59,10 @@ class RecordResource(InZone, AwsResource[Write]):
         return all(
             self.can_find_by(one) for one in self.naming_options() if one.name not in ("hosted_zone_id", "vpc_id")
         )
+
+    @classmethod
+    def kind_in_keys(cls) -> str:
+        return keys.KIND
 
     @abstractmethod
     def stated_sets(self) -> Iterable[Params]:
@@ -78,14 +87,27 @@ class RecordResource(InZone, AwsResource[Write]):
         naming = self.params.get("hosted_zone_id") or self.params.get("vpc_id")
         return is_unknown(naming) and not has_source(naming)
 
+    def owners_in(self, view: View, zone: State, *, if_listed: bool = False) -> Owners:
+        """`if_listed` asks for all the rosters where the zone has been listed anyway."""
+        context = self.activity.context
+        moves_lines = self.lifecycle.writes and (context.prunes or context.takeover or is_released(self))
+        if "_record_sets" in zone:  # It is no placeholder.
+            zones_of_entries(view).setdefault(zone["zone_id"], zone)
+            moves_lines = moves_lines or (if_listed and live_sets(view, zone).is_whole)
+        return Owners.read(self, view, zone, at_any_cost=moves_lines)
+
     # Preparing.
 
-    def prepare_swaps(self, view: View, zone: State, swaps: Sequence[Swap]) -> Write:
+    def prepare_swaps(
+        self, view: View, zone: State, swaps: Sequence[Swap], entering: Collection[str], released: Collection[str]
+    ) -> Write:
+        """The last two have the labels of the sets that go on the stack's roster, and of those that come off theirs."""
         check_not_service_managed(zone)
         for old, new in swaps:
             if old:
                 check_editable(old)
             if new:
+                _check_is_no_roster(new, zone["name"])
                 check_writable(new, zone["name"], self.activity)
                 check_hosts_are_full(new, old)
         self.check_sdk_knows({policy for _old, new in swaps if new and (policy := policy_of(new))})
@@ -93,7 +115,22 @@ class RecordResource(InZone, AwsResource[Write]):
             titles = listed(sorted(keys.footprint_of(zone, alias).title for alias in aliases))
             raise InUse(self.in_use_by(titles), advice=self.advice_if_in_use)
         check_surroundings(self, view, zone, swaps)
-        return Write(zone["zone_id"], batches(swaps, zone["zone_id"]))
+        owners = self.owners_in(view, zone, if_listed=not all(new for _old, new in swaps))
+        owners.refuse_anothers(swaps)
+        for old, new in swaps:
+            if new and not old and (policy := policy_of(new)) and policy not in keys.ONE_SET_FOR_EACH_VALUE:
+                known_zone(self, zone["zone_id"]).joined.add((group_of(new), policy))
+        return Write(units_in_order(swaps, zone["zone_id"]), owners.change(swaps, entering, released))
+
+    def signatures_after(self, view: View, zone: State, swap: Swap, write: Write) -> State:
+        """What later plans need to know of a set's owner. Empty if that is as the live rosters have it."""
+        name = label(swap.either)
+        if name in write.rosters.entering:
+            return {SIGNATURES: [write.rosters.signed]}
+        if name not in write.rosters.leaving:
+            return {key: value for key, value in (swap.old or {}).items() if key == SIGNATURES}
+        is_certain = swap.old or self.activity.context.owner or view.last_write(keys.key_of(zone, swap.either))
+        return {SIGNATURES: []} if is_certain else {}
 
     def check_sdk_knows(self, policies: set[str]) -> None:
         known = self.connection.client(self.service).meta.service_model.shape_for("ResourceRecordSet").members
@@ -116,9 +153,15 @@ class RecordResource(InZone, AwsResource[Write]):
     # Writing.
 
     def create(self, plan: Plan, facts: Write) -> None:
-        self._send(*facts)
+        self._send(facts)
 
     update = delete = create
+
+    def restore(self, old: State, facts: Write) -> None:
+        """Only a single set can be a stray."""
+        zone, swap = old["_zone"], Swap(None, old)
+        known_zone(self, zone["zone_id"]).forget()
+        self._send(Write([[swap]], self.owners_in(View(self), zone).change([swap], [label(old)], ())))
 
     @property
     def wait_id(self) -> str | None:
@@ -131,19 +174,27 @@ class RecordResource(InZone, AwsResource[Write]):
             if self.activity.in_doubt:
                 self.activity.warn("the reply to ChangeResourceRecordSets was lost, so wait may not cover that change.")
 
-    def _send(self, zone_id: str, planned: Sequence[Batch]) -> None:
+    def _send(self, write: Write) -> None:
+        rosters = write.rosters.before
+        zone_id, domain = rosters.zone_id, rosters.domain
+        known, planned = known_zone(self, zone_id), list(requests(*write))
         written: list[str] = self.activity.assigned.setdefault("_written", [])
-        for index, batch in enumerate(planned):
+        for index, (sets, roster_sets, rosters_after) in enumerate(planned):
+            batch = sets + roster_sets
             request = {"HostedZoneId": zone_id, "ChangeBatch": {"Changes": changes_of(batch, zone_id)}}
             try:
                 reply = self.write("ChangeResourceRecordSets", errors=ERRORS, repeatable=False, **request)
             except ConvergeError as error:
-                if written:
-                    left = [label(swap.either) for rest in planned[index:] for swap in rest]
+                known.forget()
+                if written and (left := [label(swap.either) for rest in planned[index:] for swap in rest.sets]):
                     error.add_note(f"Earlier batches changed {len(written)} sets: {listed(written)}.")
                     error.add_note(f"Run the task again to change the other {len(left)}: {listed(left)}.")
                 raise
-            written += (label(swap.either) for swap in batch)
+            written += (label(swap.either) for swap in sets)
+            known.note_write(batch, rosters, rosters_after)
+            rosters = rosters_after
+            if any(is_roster(swap.either, domain) for swap in sets):
+                known.forget()
             self.activity.assigned["wait_id"] = reply["ChangeInfo"]["Id"]
             self.activity.pending.append(bare(reply["ChangeInfo"]["Id"]))
 
@@ -165,6 +216,8 @@ class RecordResource(InZone, AwsResource[Write]):
 
     def with_aliases(self, view: View, zone: State, deleted: Iterable[State]) -> State:
         """The part of a state from which `users` answers. The engine decides, since an entry may delete them first."""
+        if self.activity.context.is_stray:
+            return {"_aliases": [alias for state in deleted for alias in aliases_of_stray(self, view, zone, state)]}
         swaps = [Swap(state, None) for state in deleted] if self.absent and self.lifecycle.writes else []
         return {"_aliases": stranded_aliases(self, view, zone, swaps)}
 
@@ -191,7 +244,9 @@ class RecordResource(InZone, AwsResource[Write]):
         )
 
 
-def located(zone: State) -> State:
-    """The part of a state that says which zone it is in."""
-    kept = {name: zone.get(name) for name in KEPT_OF_A_ZONE}
-    return {"zone": zone["name"], "hosted_zone_id": zone["zone_id"], "_zone": kept}
+def _check_is_no_roster(state: State, domain: str) -> None:
+    if state["type"] == "TXT" and (stack := stack_named_by(state["record"], domain)):
+        raise Refused(
+            f"{label(state)} is where the stack {stack} keeps the list of its record sets, so no task can write it",
+            advice="Leave it out, or choose another name.",
+        )

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from ...._engine.errors import Refused
 from ...._engine.values import Json, State, holds_unknown, is_unknown
 from ..route53_zone.records import MAX_CHARACTERS, MAX_VALUES
-from .sets import Group, as_sent, group_of
+from .sets import Group, as_listed, as_sent, group_of
 
 T = TypeVar("T")
 
@@ -33,7 +33,7 @@ def batches(swaps: Iterable[Swap], zone_id: str) -> list[Batch]:
     """Keeps all changes to one name in the same batch, so that the name never stops resolving."""
     packed: list[Batch] = []
     count = characters = 0
-    for unit in (unit for swaps in _by_name_in_order(list(swaps), zone_id) for unit in _units(swaps)):
+    for unit in units_in_order(swaps, zone_id):
         more, longer = _size(unit)
         if not (packed and _fits(count + more, characters + longer)):
             packed.append([])
@@ -43,11 +43,20 @@ def batches(swaps: Iterable[Swap], zone_id: str) -> list[Batch]:
     return packed
 
 
+def units_in_order(swaps: Iterable[Swap], zone_id: str) -> list[Batch]:
+    """The groups of changes that have to be in one request."""
+    return [unit for of_a_name in _by_name_in_order(list(swaps), zone_id) for unit in _units(of_a_name)]
+
+
+def fits_in_a_request(swaps: Batch) -> bool:
+    return _fits(*_size(swaps))
+
+
 def changes_of(batch: Batch, zone_id: str) -> list[Json]:
     """Uses DELETE and CREATE rather than UPSERT, so that the request fails if a set has changed since it was read."""
     old = _targets_first([swap.old for swap in batch if swap.old], zone_id)[::-1]
     new = _targets_first([swap.new for swap in batch if swap.new], zone_id)
-    deletions = [{"Action": "DELETE", "ResourceRecordSet": state["_listed"]} for state in old]
+    deletions = [{"Action": "DELETE", "ResourceRecordSet": as_listed(state)} for state in old]
     return deletions + [{"Action": "CREATE", "ResourceRecordSet": as_sent(state)} for state in new]
 
 

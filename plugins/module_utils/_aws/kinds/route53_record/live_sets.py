@@ -28,6 +28,10 @@ class LiveSets:
         self._is_whole = False
         self._turn = threading.Lock()
 
+    @property
+    def is_whole(self) -> bool:
+        return self._is_whole
+
     def everything(self, api: Route53) -> list[State]:
         with self._turn:
             if not self._is_whole:

@@ -19,7 +19,7 @@ NS_TTL, SOA_TTL = 172800, 900
 
 def all_sets(api: Route53, view: View, zone: State) -> Sets:
     def read() -> Sets:
-        return by_label(_initial_sets(zone) if is_new(zone) else _live(view, zone).everything(api))
+        return by_label(_initial_sets(zone) if is_new(zone) else live_sets(view, zone).everything(api))
 
     return view.list(keys.sets_of(zone), read)
 
@@ -51,11 +51,13 @@ def one_set(api: Route53, view: View, zone: State, naming: State) -> State | Non
 def _live_named(api: Route53, view: View, zone: State, names: Collection[str]) -> list[State]:
     if is_new(zone):
         return [state for state in _initial_sets(zone) if state["record"] in names]
-    return _live(view, zone).named(api, [name for name in names if not is_unknown(name)])
+    return live_sets(view, zone).named(api, [name for name in names if not is_unknown(name)])
 
 
-def _live(view: View, zone: State) -> LiveSets:
-    return view.recall(("record sets", zone["zone_id"]), lambda: LiveSets(zone["zone_id"], zone["_record_sets"]))
+def live_sets(view: View, zone: State) -> LiveSets:
+    """Shared by all regions, so that the search for strays has the entries' listing."""
+    question = (view.caller.principal, "record sets", zone["zone_id"])
+    return view.memory.recall(question, lambda: LiveSets(zone["zone_id"], zone["_record_sets"]))
 
 
 def _initial_sets(zone: State) -> list[State]:

@@ -15,6 +15,18 @@ from ..route53_zone.reads import Route53, ids_of, summary
 from .names import is_within
 
 MAX_SETS_IN_A_ZONE = 10_000
+KEPT_OF_A_ZONE = ("zone_id", "name", "private", "_record_sets")
+
+
+def located(zone: State) -> State:
+    """The part of a state that says which zone it is in."""
+    kept = {name: zone.get(name) for name in KEPT_OF_A_ZONE}
+    return {"zone": zone["name"], "hosted_zone_id": zone["zone_id"], "_zone": kept}
+
+
+def zones_of_entries(view: View) -> dict[str, State]:
+    """By id, the zones in which a stack's entries have looked for sets with these credentials."""
+    return view.memory.recall((view.caller.principal, "zones of entries"), dict)
 
 
 class InZone(Route53):

@@ -12,21 +12,28 @@ from ...._engine.activity import Activity
 from ...._engine.errors import BrokenRule, InvalidInput, Refused
 from ...._engine.fields import Output
 from ...._engine.footprint import Footprint, Hold, Key
+from ...._engine.ownership import is_managed, is_released
 from ...._engine.parse import parse
 from ...._engine.plan import Plan
 from ...._engine.resource import Prepared
 from ...._engine.values import UNKNOWN, Params, State, holds_unknown, is_unknown, without_empty
+from ...._engine.values import listed as in_words
 from ...._engine.view import View
 from ..route53_record import counterparts, keys
-from ..route53_record.base import APEX_SET_IS_KEPT, RecordResource, Write, located
+from ..route53_record.base import APEX_SET_IS_KEPT, RecordResource, Write
 from ..route53_record.batches import Swap
 from ..route53_record.checks import check_hosts_are_full, check_in_zone
 from ..route53_record.fields import ZONE_OUTPUTS
+from ..route53_record.live_sets import FULL_PAGE
 from ..route53_record.names import in_full, shortest_name
+from ..route53_record.owners import Owners
+from ..route53_record.protection import refuse_if_zone_is_protected
 from ..route53_record.reads import all_sets, sets_named
 from ..route53_record.results import WAIT_ID
+from ..route53_record.rosters import is_roster
 from ..route53_record.sets import Sets, by_label, is_required, label, settings_of
 from ..route53_record.wanted import reset_set, stated_set, wanted_set, without_defaults
+from ..route53_record.zones import located
 from ..route53_zone.names import check_zone_is_named
 from .fields import NAMING_OPTIONS, OPTIONS, RECORDS
 from .purging import check_not_emptied, check_share, is_spared
@@ -36,7 +43,10 @@ Listed = dict[str, Params | None]
 
 
 class Route53Records(RecordResource):
-    """Its state has only the sets that the task manages: the listed ones, and the unlisted ones that it deletes."""
+    """Its state has only the sets that the task manages: the listed ones, and the unlisted ones that it deletes.
+
+    Each set has an owner of its own. The task's `owner` is the one that all its sets have in common.
+    """
 
     kind = "route53_records"
     options = OPTIONS
@@ -50,7 +60,9 @@ class Route53Records(RecordResource):
     def __init__(self, params: Params, activity: Activity) -> None:
         super().__init__(params, activity)
         check_zone_is_named(self.params)
-        if self.absent:
+        if is_released(self):
+            self.params |= {"purge_records": False, "allow_replace": False}
+        if self.absent or is_released(self):
             self.params |= parse([replace(RECORDS, options=NAMING_OPTIONS)], params)
         items = self.params["records"]
         self._is_list_known = not is_unknown(items)
@@ -63,7 +75,7 @@ class Route53Records(RecordResource):
 
     def _stated(self, index: int, item: Params) -> tuple[Params, bool]:
         """The item's options, and whether its set is to exist."""
-        if self.absent or item.get("state") == "absent":
+        if self.absent or is_released(self) or item.get("state") == "absent":
             return {option.name: item[option.name] for option in NAMING_OPTIONS if option.name in item}, False
         try:
             return stated_set(item, self.activity), True
@@ -82,25 +94,48 @@ class Route53Records(RecordResource):
 
     def find(self, view: View) -> State | None:
         if (zone := self.zone_to_write_in(view) if self._wants_sets else self.find_zone(view)) is None:
-            return None if self.absent else self._without_a_zone()
+            return None if self.absent or is_released(self) else self._without_a_zone()
         listed = self._listed(zone["name"])
         if self.params["purge_records"]:
             sets = all_sets(self, view, zone)
         else:
+            if zone.get("_record_sets", 0) <= FULL_PAGE:
+                self.owners_in(view, zone)  # Its one call then answers for the sets too.
             names = (in_full(given["record"], zone["name"]) for given, _is_present in self._items)
             sets = sets_named(self, view, zone, dict.fromkeys(names))
-        unlisted = [state for name, state in sets.items() if name not in listed]
+        owners = self._owners_in(view, zone)
+        content = {name: state for name, state in sets.items() if not is_roster(state, zone["name"])}
+        unlisted = [state for name, state in content.items() if name not in listed]
+        if self.params["purge_records"]:
+            unlisted = [state for state in unlisted if not owners.is_anothers(state)]
         to_delete = self._to_delete(zone, unlisted, listed, sets)
         managed = [sets[name] for name in listed if name in sets] + to_delete
-        if not managed and (self.absent or self._wants_sets):
+        if not managed and (self.absent or is_released(self) or self._wants_sets):
             return None
+        kept = [sets[name] for name, given in listed.items() if name in sets and (given or is_released(self))]
         found = {
+            "owner": self._common_owner({owners.of(one) for one in kept if not is_required(one, zone["name"])}),
+            "_found": managed,
             "name": zone["name"],
             "records": managed,
             "_unlisted": sorted(map(label, to_delete)),
-            "_sets_seen": len(sets),
+            "_sets_seen": sum(not is_required(state, zone["name"]) for state in content.values()),
         }
+        theirs = list(filter(owners.is_anothers, kept))
+        if theirs and not found["owner"] and is_managed(self) and not self.activity.context.takeover:
+            self.activity.warn(
+                f"these sets belong to other stacks: {owners.in_words(theirs)}. Set takeover: true to move them here."
+            )
         return located(zone) | self.with_aliases(view, zone, managed) | found
+
+    def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:
+        """Whether any of its sets can be entered. `prepare` predicts no owner if some cannot."""
+        if not (self.findable and self._is_list_known and (zone := self.keyed_zone(view))):
+            return self.activity.context.prunes
+        entering, _left_out = self._owners_in(view, zone).to_enter(
+            _pairs(state.get("_found", []), state["records"]).values()
+        )
+        return bool(entering)
 
     def desired(self, view: View, actual: State | None) -> Params:
         if not self._is_list_known:
@@ -122,17 +157,30 @@ class Route53Records(RecordResource):
 
     def prepare(self, view: View, plan: Plan) -> Prepared[Write]:
         zone = self.zone_to_write_in(view)
-        predicted = located(zone) | {"name": zone["name"], "_is_planned": True}
+        predicted = located(zone) | {"name": zone["name"], "_is_planned": True, "_found": []}
         if not self._is_list_known:
-            return Prepared(Write(zone["zone_id"], ()), predicted)
-        before, after = (by_label(state.get("records", [])) for state in (plan.before, plan.after))
-        swaps = [Swap(before.get(change.field), after.get(change.field)) for change in plan.changes]
-        if self.params["purge_records"] and not self.params["force"] and plan.before:
-            check_not_emptied(plan.before["_unlisted"], after.values(), zone["name"])
-            check_share(plan.before["_unlisted"], plan.before["_sets_seen"])
-        self.activity.report_broken(_clashes(zone, after.values(), {swap.either["record"] for swap in swaps}))
-        write = self.prepare_swaps(view, zone, swaps)
-        return Prepared(write, predicted, other_effects=tuple(self.effects_of(view, swaps)))
+            return Prepared(self.prepare_swaps(view, zone, (), (), ()), predicted)
+        after = plan.after.get("records", [])
+        pairs = _pairs(plan.before.get("records", []), after)
+        swaps = [pairs[change.field] for change in plan.changes]
+        if self.params["purge_records"] and plan.before and plan.before["_unlisted"]:
+            self._check_purge(view, zone, plan.before, after)
+        self.activity.report_broken(_clashes(zone, after, {swap.either["record"] for swap in swaps}))
+        owners = self._owners_in(view, zone)
+        write = self.prepare_swaps(view, zone, swaps, *self._moves(owners, pairs))
+        changed = {change.field for change in plan.changes} | write.rosters.entering | write.rosters.leaving
+        for name in changed:
+            old, new = pairs[name]
+            pairs[name] = Swap(old, new and new | self.signatures_after(view, zone, pairs[name], write))
+        left = (
+            new if name in changed else old or new
+            for name, (old, new) in pairs.items()
+            if new and not is_required(new, zone["name"])
+        )
+        predicted["owner"] = self._common_owner(set(map(owners.of, left)))
+        return Prepared(
+            write, predicted, other_effects=tuple(self.effects_of(view, map(pairs.__getitem__, sorted(changed))))
+        )
 
     def identify(self, view: View, state: State) -> Footprint | None:
         if (zone := self.keyed_zone(view)) is None:
@@ -144,7 +192,7 @@ class Route53Records(RecordResource):
         if (zone := self.keyed_zone(view)) is None:
             return []
         labels = {*self._listed(zone["name"]), *state.get("_unlisted", [])}
-        return [keys.named(zone, name) for name in sorted(labels) if not is_unknown(name)]
+        return [keys.named(zone, name) for name in sorted(labels if self._is_list_known else {*labels, UNKNOWN})]
 
     def named_keys(self, view: View) -> list[Key]:
         """A purge is planned after the entries that add sets to the zone, so that it sees their sets."""
@@ -175,6 +223,39 @@ class Route53Records(RecordResource):
     def _wants_sets(self) -> bool:
         return not self.absent and (not self._is_list_known or bool(self.stated_sets()))
 
+    def _owners_in(self, view: View, zone: State) -> Owners:
+        return self.owners_in(view, zone, if_listed=bool(self.activity.context.owner))
+
+    def _common_owner(self, owners: set[str | None]) -> str | None:
+        """For a release, any owner that the task can release a set from. With no sets, there is nothing to enter."""
+        context = self.activity.context
+        if is_released(self):
+            return min((one for one in owners if one and context.owner in (None, one)), default=None)
+        if not owners:
+            return context.owner if context.prunes and is_managed(self) else None
+        return owners.pop() if len(owners) == 1 else None
+
+    def _moves(self, owners: Owners, pairs: dict[str, Swap]) -> tuple[list[str], list[str]]:
+        """The labels of the sets to enter, and of those to release."""
+        if is_released(self):
+            return [], [
+                name for name, (old, _new) in pairs.items() if old and owners.of(old) and not owners.is_anothers(old)
+            ]
+        entering, left_out = owners.to_enter(pairs.values())
+        if left_out:
+            self.activity.warn(
+                f"the stack's roster has no room for these sets, so they are never pruned: {in_words(left_out)}."
+            )
+        return entering, []
+
+    def _check_purge(self, view: View, zone: State, found: State, kept: list[State]) -> None:
+        purged = found["_unlisted"]
+        refuse_if_zone_is_protected(self, view, zone, f"purge_records would delete {in_words(purged)}")
+        if not self.params["force"]:
+            check_not_emptied(purged, kept, zone["name"])
+            if not self.activity.context.limits_deletions:
+                check_share(purged, found["_sets_seen"])
+
     def _without_a_zone(self) -> State:
         if not self.is_zone_unknown:
             self.activity.warn(f"{self.zone_in_words()} does not exist, so it has no sets to delete.")
@@ -188,7 +269,7 @@ class Route53Records(RecordResource):
             name = label(full)
             if name in listed and not is_unknown(name):
                 raise Refused(f"records lists {name} twice", advice="Put all the values of a set in one item.")
-            if not is_present and is_required(full, domain):
+            if not (is_present or is_released(self)) and is_required(full, domain):
                 self.activity.warn(f"{name} {APEX_SET_IS_KEPT}")
             else:
                 listed[name] = full if is_present else None
@@ -203,6 +284,12 @@ class Route53Records(RecordResource):
             return removable
         wanted = _by_name(wanted_set(given, sets.get(name)) for name, given in listed.items() if given)
         return [state for state in removable if any(keys.displaces(one, state) for one in wanted[state["record"]])]
+
+
+def _pairs(before: list[State], after: list[State]) -> dict[str, Swap]:
+    """Each set that the task manages, by label, whether or not it changes."""
+    old, new = by_label(before), by_label(after)
+    return {name: Swap(old.get(name), new.get(name)) for name in old | new}
 
 
 def _as_options(state: State) -> State:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...._engine.fields import HARMLESS, LIFTS_GUARD, Field, Option
+from ...._engine.ownership import FEW_ENOUGH_TO_PRUNE, SHARE_THAT_MAY_BE_PRUNED
 from ...._engine.values import State
 from ..route53_record.fields import ALLOW_REPLACE, NAMING_FIELDS, RECORD, SETTING_FIELDS, WAIT, ZONE_OPTIONS
 from ..route53_record.names import relative_name
 from ..route53_record.sets import label, settings_of
-from .purging import LARGE_ZONE, MAX_PERCENT, parse_patterns
+from .purging import parse_patterns
 
 NAMING_OPTIONS = (
     replace(
@@ -30,7 +31,7 @@ RECORDS = Field(
     "records",
     """The record sets. Each is created or updated as needed, and an omitted setting keeps its current value.
 
-    With O(state=absent) these are the sets to delete.""",
+    With O(state=absent) these are the sets to delete, and with O(state=released) those to release.""",
     type="list",
     elements="dict",
     options=(
@@ -58,7 +59,8 @@ OPTIONS = (
         """Whether to delete the zone's sets that O(records) does not list.
 
         It never deletes the apex NS and SOA sets, sets that match O(ignore_records), sets that a traffic policy
-        manages, or sets with a type or setting that the collection does not support.""",
+        manages, or sets with a type or setting that the collection does not support. Nor does it delete stacks'
+        rosters or, in a named stack, the sets on another stack's roster. In a protected zone it is refused.""",
         type="bool",
         default=False,
         if_empty=HARMLESS,
@@ -77,8 +79,9 @@ OPTIONS = (
     ),
     Option(
         "force",
-        f"""Whether O(purge_records) may delete sets although O(records) lists none to keep, or delete over
-        {MAX_PERCENT}% of the sets in a zone that has {LARGE_ZONE} or more.""",
+        f"""Whether O(purge_records) may delete sets although O(records) lists none to keep, or delete more than
+        {FEW_ENOUGH_TO_PRUNE} sets and more than {SHARE_THAT_MAY_BE_PRUNED:.0%} of the zone's. A stack's C(max_deletes)
+        also allows the latter.""",
         type="bool",
         default=False,
         if_empty=HARMLESS,

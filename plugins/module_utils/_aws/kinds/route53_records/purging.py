@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from ...._engine.errors import Refused
+from ...._engine.ownership import SHARE_THAT_MAY_BE_PRUNED, is_too_much_to_prune
 from ...._engine.values import State, is_unknown, listed
 from ..route53_record.fields import record_type
 from ..route53_record.names import APEX, record_name
 from ..route53_record.sets import is_required, why_not_editable
 
-LARGE_ZONE, MAX_PERCENT = 10, 30
 GLOB_SIGNS = re.compile(r"[*?\[]")
 ESCAPED_IN_A_NAME = re.compile(r"(\[[^]]*\])|[^a-z0-9_*?\\-]")  # The group skips a glob's [...].
 
@@ -62,9 +62,9 @@ def check_not_emptied(purged: Sequence[str], kept: Iterable[State], domain: str)
 
 def check_share(purged: Sequence[str], total: int) -> None:
     """Refuses a large purge, which usually means that the list of records is incomplete by mistake."""
-    if total >= LARGE_ZONE and len(purged) * 100 > total * MAX_PERCENT:
+    if is_too_much_to_prune(len(purged), total):
         raise Refused(
-            f"purge_records would delete {len(purged)} of the zone's {total} sets, which is over {MAX_PERCENT}%: "
-            f"{listed(purged)}",
+            f"purge_records would delete {len(purged)} of the zone's {total} sets, which is over "
+            f"{SHARE_THAT_MAY_BE_PRUNED:.0%}: {listed(purged)}",
             advice="Check that records is complete, add to ignore_records, or set force: true.",
         )

@@ -22,6 +22,7 @@ from ...._engine.view import View
 from ...connection import AwsConnection
 from ...service import AwsResource
 from ...tags import MARKS_IN_TAGS, broken_tag_rules, raise_if_hidden
+from ..route53_record.known_zones import known_zone
 from . import counterparts, features, keys
 from .checks import added_vpcs, broken_rules, health_warnings
 from .deletion import SetsToDelete, blocking_sets, deletion_side_effects, planned_sets_dropped, sets_to_delete
@@ -110,6 +111,8 @@ class Route53Zone(Route53, AwsResource[SetsToDelete]):
             return self._prepare_deletion(view, plan.before)
         predicted = self._prepare_creation(view, plan.after) if plan.action is Action.CREATE else {}
         self.activity.report_broken(broken_rules(self.name, plan, self.partition))
+        if plan.before and self.marks_in(plan.after).protect:
+            known_zone(self, plan.before["zone_id"]).will_be_protected = True
         if added := added_vpcs(plan):
             lacking = side_by_side(*(partial(self._is_missing, vpc) for vpc in added))
             for vpc in compress(added, lacking):
@@ -415,7 +418,7 @@ class Route53Zones(Route53, Listing[AwsConnection]):
         return sorted(on_vpc, key=itemgetter("name", "zone_id"))
 
     def owned_by(self, view: View, owner: str, is_entry: Callable[[Key], bool]) -> Iterator[State]:
-        zones = {zone["zone_id"]: zone for zone in self.all_summaries()}
+        zones = {zone["zone_id"]: zone for zone in self.shared_summaries(view)}
         tags = tags_of_zones(self, [zone_id for zone_id in zones if not is_entry(keys.by_id(zone_id))])
         readable = {zone_id: one for zone_id, one in tags.items() if not isinstance(one, Denied)}
         marked = [zones[key] for key, one in readable.items() if self.resource.marks_in({"tags": one}).owner == owner]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from ...._engine.errors import CloudError, Denied, Refused
 from ...._engine.footprint import Effect, Footprint
@@ -13,6 +14,7 @@ from ..route53_record.batches import Swap, batches
 from ..route53_record.checks import check_editable
 from ..route53_record.keys import footprint_of, named
 from ..route53_record.reads import removable_sets
+from ..route53_record.rosters import is_roster
 from ..route53_record.sets import as_listed, label
 from . import features
 from .checks import check_not_service_managed
@@ -24,16 +26,19 @@ from .writes import signing_keys
 MAX_RECORDS_SHOWN = 50
 
 SetsToDelete = Sequence[State]
-"""The record sets that are deleted with the zone."""
+"""The record sets that are deleted with the zone. Rosters are no content, and so go without `force`."""
 
 
 def sets_to_delete(api: Route53, view: View, zone: State, *, force: bool) -> SetsToDelete:
     """The record sets to delete with the zone. Raises Refused if anything would make the deletion fail."""
     check_not_service_managed(zone)
     if not force:
+        rosters = []
+        with suppress(Denied):  # `blocking_sets` reports that.
+            rosters = [state for state in removable_sets(api, view, zone) if is_roster(state, zone["name"])]
         if signing_keys(zone) or zone["dnssec"] or zone["accelerated_recovery"]:
-            _check_empty(zone)
-        return []
+            _check_empty(zone, len(rosters))
+        return rosters
     record_sets = removable_sets(api, view, zone)
     if is_new(zone):  # An earlier task of the dry run creates it.
         return record_sets
@@ -50,7 +55,7 @@ def sets_to_delete(api: Route53, view: View, zone: State, *, force: bool) -> Set
 def blocking_sets(api: Route53, view: View, zone: State) -> list[Footprint]:
     """The sets that block the deletion. The engine decides, since other stack entries may delete them first."""
     try:
-        return [footprint_of(zone, state) for state in removable_sets(api, view, zone)]
+        return [footprint_of(zone, state) for state in _content(zone, removable_sets(api, view, zone))]
     except Denied:  # The zone's record count still shows whether it is empty.
         _check_empty(zone)
         raise
@@ -63,7 +68,7 @@ def planned_sets_dropped(api: Route53, view: View, zone: State) -> Iterator[Effe
 
 
 def deletion_side_effects(zone: State, record_sets: SetsToDelete) -> Iterator[Change]:
-    if record_sets:
+    if record_sets := _content(zone, record_sets):
         more = [f"and {len(record_sets) - MAX_RECORDS_SHOWN} more"] if len(record_sets) > MAX_RECORDS_SHOWN else []
         as_they_are = list(map(as_listed, record_sets))
         shown = [*map(as_line, as_they_are[:MAX_RECORDS_SHOWN]), *more]
@@ -72,8 +77,12 @@ def deletion_side_effects(zone: State, record_sets: SetsToDelete) -> Iterator[Ch
         yield Change("key_signing_keys", names, None, details=frozenset(names))
 
 
-def _check_empty(zone: State) -> None:
-    contents = {"record set": count_removable(zone), "key-signing key": len(signing_keys(zone))}
+def _content(zone: State, record_sets: Sequence[State]) -> list[State]:
+    return [state for state in record_sets if not is_roster(state, zone["name"])]
+
+
+def _check_empty(zone: State, rosters: int = 0) -> None:
+    contents = {"record set": count_removable(zone) - rosters, "key-signing key": len(signing_keys(zone))}
     held = [f"{count} {thing}{'s' * (count > 1)}" for thing, count in contents.items() if count > 0]
     if held or zone["dnssec"]:
         raise Refused(

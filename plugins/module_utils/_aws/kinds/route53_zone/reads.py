@@ -76,6 +76,14 @@ class Route53(AwsAdapter):
                 return
             request["Marker"] = page["NextMarker"]
 
+    def shared_summaries(self, view: View) -> list[State]:
+        """All of them, listed once for a stack's searches."""
+        return view.memory.recall((self.principal, "all zones"), lambda: list(self.all_summaries()))
+
+    def tags_of(self, zone_id: str) -> dict[str, str]:
+        reply = self.read("ListTagsForResource", ResourceType="hostedzone", ResourceId=zone_id)
+        return {tag["Key"]: tag.get("Value", "") for tag in reply["ResourceTagSet"].get("Tags", [])}
+
     def _read_zone(self, zone_id: str) -> State | None:
         try:
             zone = self._details(zone_id)
@@ -155,13 +163,12 @@ class Route53(AwsAdapter):
 
     def _tags(self, zone_id: str) -> State:
         try:
-            reply = self.read("ListTagsForResource", ResourceType="hostedzone", ResourceId=zone_id)
+            return {"tags": self.tags_of(zone_id)}
         except Denied:
             if "tags" in self.params:
                 raise
             self.activity.warn("tags is null in the result, since ListTagsForResource is denied.")
             return {"tags": None}
-        return {"tags": {tag["Key"]: tag.get("Value", "") for tag in reply["ResourceTagSet"].get("Tags", [])}}
 
     def _by_type(self, zone: State) -> State:
         if zone["private"]:

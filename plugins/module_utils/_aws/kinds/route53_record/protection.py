@@ -1,0 +1,38 @@
+"""A zone's protection, which its record sets inherit."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ...._engine.errors import Denied, Refused
+from ...._engine.marks import marks_in
+from ...._engine.values import State
+from ...._engine.view import View
+from ...tags import MARKS_IN_TAGS
+from ..route53_zone.keys import by_id
+from ..route53_zone.reads import Route53
+from .known_zones import known_zone
+
+
+def refuse_if_zone_is_protected(api: Route53, view: View, zone: State, deed: str) -> None:
+    """For deletions that the task does not spell out. `deed` is as in "purge_records would delete 3 sets"."""
+    zone_id = zone["zone_id"]
+    state = view.get(by_id(zone_id), partial(_tags, api, zone_id)) or {"tags": {}}
+    if marks_in(state, MARKS_IN_TAGS).protect or known_zone(api, zone_id).will_be_protected:
+        raise Refused(
+            f"the zone {zone['name']} is protected, and {deed}",
+            advice="List a set to keep it, or give it state: absent to delete it. Or first apply protect: false to "
+            "the zone.",
+        )
+    if state["tags"] is None and api.params.get("protect") is not False:
+        raise Refused(
+            f"{deed}, but the zone {zone['name']} may be protected: permission to read its tags was denied",
+            advice="Grant route53:ListTagsForResource, or set protect: false to go on whether or not it is protected.",
+        )
+
+
+def _tags(api: Route53, zone_id: str) -> State:
+    try:
+        return {"tags": api.tags_of(zone_id)}
+    except Denied:
+        return {"tags": None}
