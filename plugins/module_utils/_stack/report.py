@@ -14,6 +14,7 @@ from .._engine.plan import Action
 from .._engine.values import listed
 from .applying import Applier
 from .outage import is_out_of_time
+from .overview import overview
 from .planning import Planner
 from .pruning import Pruning
 
@@ -100,7 +101,7 @@ class Report:
             result["warnings"] += self.pruning.warnings() + self._never_pruned(result["unmarked"], outcomes)
         if self.diff and result["changed"]:
             result["diff"] = [outcome.diff() for outcome in outcomes.values() if outcome.changed]
-        return result
+        return result | {"overview": overview(result)}
 
     def _never_pruned(self, unmarked: list[str], outcomes: dict[str, Outcome]) -> list[str]:
         """Names them when the stack first meets them, which is in a run that creates one or adopts anything."""
