@@ -3,11 +3,11 @@
 from collections import Counter
 
 import pytest
+
 from ansible_collections.converge.cloud.plugins.module_utils._aws.kinds.route53_record.rosters import (
     ZoneRosters,
     signature,
 )
-
 from tests.stack.stacks import entry, gone, queue, ref, reviewed_and_applied, summary, zone
 from tests.stack.test_records import CHANGE, LIST, alias_of, item, record, records
 from tests.support.accounts import FIRST, SECOND, client_in, role
