@@ -76,7 +76,7 @@ def _queues():
         for region in AWS_REGIONS:
             for name, queue in stock.backend(sqs_backends, account, region).queues.items():
                 settings = {key: value for key, value in attributes.read(queue).items() if "Approximate" not in key}
-                stored = Stored(queue, settings | {"tags": queue.tags}, len(queue.messages))
+                stored = Stored(queue, settings | {"tags": queue.tags}, len(queue._messages))
                 yield Key("sqs_queue", name, region, account), stored
 
 

@@ -1,6 +1,7 @@
 """The stacks of one history, and the runs that they make under the judge's eyes."""
 
 import json
+import re
 from collections import Counter
 from random import Random
 
@@ -30,9 +31,9 @@ SIGNS = {
     "refused: the brake": "resources that the stack owns",
     "refused: max_deletes": "but max_deletes is",
     "refused: protected": "it is protected",
-    "refused: protected parent": "is protected, so its",
+    "refused: protected parent": r"(zone|load balancer) \S+ is protected",
     "refused: others' parts": "has parts that are not pruned",
-    "refused: others' records": "record set",
+    "refused: others' records": r"stray\.route53_zone.* record set",
     "refused: empty list": "resources is empty",
     "refused: protection not stored": "protect cannot be stored",
     "refused: messages": "it holds about",
@@ -72,6 +73,7 @@ class History:
         self.stacks = deployments(resources)
         self.reached = Counter()
         self.cloud = inventory(self.sandbox)
+        self.sandbox.aws.quirks.name_blocked_seconds = 0  # Otherwise the person would have to wait.
 
     def by_hand(self, deed, key, *more):
         print(f"  by hand: {deed} {key}")
@@ -161,7 +163,7 @@ class History:
 
     def _note(self, run, real):
         message = real.get("msg", "")
-        self.reached.update(name for name, words in SIGNS.items() if words in message)
+        self.reached.update(name for name, pattern in SIGNS.items() if re.search(pattern, message))
         self.reached.update(f"pruned {key.kind}" for key in run.pruned if key not in run.after)
         self.reached["put back"] += any(key in run.after for key in run.pruned)
         self.reached["failed after a write"] += bool(message and real.writes)

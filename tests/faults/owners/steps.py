@@ -212,24 +212,22 @@ def commit(history, stack, listing, fault=None, **options):
 def _owned(history, suits=bool):
     """A stack and a suitable resource of its own, which it lists first if need be. Nothing if that does not succeed."""
 
-    def candidates():
-        pairs = [(stack, key) for stack in history.stacks for key in stack.listing if suits(key)]
-        return [(stack, key) for stack, key in pairs if all(map(is_own(stack), (key, *_listed_needs(stack, key))))]
+    def is_ready(stack, key):
+        """The stack keeps something else, so that the step does not end in an empty list."""
+        own = {one for one in stack.listing if history.judge.owners.get(one) is stack}
+        related = {key, *RESOURCES[key].needs}
+        return suits(key) and related & stack.listing.keys() <= own and own - related - {*_users(key)}
 
-    def is_own(stack):
-        return lambda key: history.judge.owners.get(key) is stack
+    def candidates():
+        return [(stack, key) for stack in history.stacks for key in stack.listing if is_ready(stack, key)]
 
     if not candidates():
         wanted = [(stack, key) for stack in history.stacks for key in stack.may_list if suits(key)]
         for stack, key in _some(history, [pair for pair in wanted if not history.is_blocked(pair[1])], 1):
             needs = [one for one in RESOURCES[key].needs if one in stack.may_list]
-            others = [one for one in _free(history, stack, 2) if not RESOURCES[one].slot]
+            others = [one for one in _free(history, stack, 3) if not RESOURCES[one].slot]
             history.apply(stack, stack.listing | _items(history, [key, *needs, *others]), takeover=True)
     return _some(history, candidates(), 1)
-
-
-def _listed_needs(stack, key):
-    return [one for one in RESOURCES[key].needs if one in stack.listing]
 
 
 def _free(history, stack, count, among=None):
