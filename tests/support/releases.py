@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.skips import NO_HISTORY
 from tests.support.tasks import Result
 
 ROOT = Path(__file__).parents[2]
@@ -40,7 +39,7 @@ def released(version, folder):
     commit, collection = COMMITS[version], folder / "ansible_collections/converge/cloud"
     archive = subprocess.run(["git", "archive", commit, "plugins", "tests/support"], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(NO_HISTORY)
+        pytest.skip(f"the commit of {version} is not in this checkout's history")
     collection.mkdir(parents=True)
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=collection, check=True)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

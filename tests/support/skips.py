@@ -5,7 +5,6 @@ import os
 import pytest
 
 NO_RECORDINGS = "the third-party recordings are not in ../shared/recordings"
-NO_HISTORY = "the commit of that release is not in this checkout's history"
 OLD_BOTOCORE = "this botocore is older than the features of a hosted zone"
 EXPECTED = (
     NO_RECORDINGS,  # They may not be copied into the repository, so a clean clone lacks them.
