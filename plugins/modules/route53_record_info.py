@@ -11,7 +11,8 @@ description:
   - Returns the record sets of one zone that match all the given options. The list is empty if there is
     no such zone.
   - With O(record) it makes one listing call, however large the zone is. Otherwise it makes one per 300
-    record sets.
+    record sets. Only without O(record) does it return each set's C(owner), and only with O(record) a
+    stack's C(_converge) roster.
 version_added: 1.1.0
 requirements:
   - boto3

@@ -118,12 +118,12 @@ def test_a_pattern_that_cannot_match_is_refused(task, zone):
     assert "contains 'www TEXT'" in task.refused(RECORDS, zone=NAME, records=[], ignore_records=["www TEXT"])
 
 
-@pytest.mark.parametrize(("live", "kept", "is_allowed"), [(8, 5, True), (8, 4, False), (7, 1, True)])
-def test_purging_over_30_percent_of_ten_sets_needs_force(task, zone, live, kept, is_allowed):
+@pytest.mark.parametrize(("live", "kept", "is_allowed"), [(4, 1, True), (5, 1, False), (13, 9, False), (14, 10, True)])
+def test_purging_over_three_sets_and_over_30_percent_needs_force(task, zone, live, kept, is_allowed):
     zone.add(*live_hosts(live))
     options = {"zone": NAME, "records": hosts(kept), "purge_records": True}
     if not is_allowed:
-        assert "would delete 4 of the zone's 10 sets" in task.refused(RECORDS, **options)
+        assert f"would delete 4 of the zone's {live} sets" in task.refused(RECORDS, **options)
     task.converge(RECORDS, **options, force=not is_allowed)
     assert len(zone.sets()) == kept
 

@@ -118,7 +118,7 @@ class Route53Record(RecordResource):
             self._warn_of_routed_sets(view, zone)
         if not found:
             return None
-        own = {"owner": owners.of(found), "_is_planned": False, "_displaced": []}
+        own: State = {"owner": owners.of(found), "_is_planned": False, "_displaced": []}
         return found | located(zone) | self.with_aliases(view, zone, [found]) | own
 
     def has_room_on_roster(self, view: View, stack: str, state: State) -> bool:

@@ -157,7 +157,7 @@ class Route53Records(RecordResource):
 
     def prepare(self, view: View, plan: Plan) -> Prepared[Write]:
         zone = self.zone_to_write_in(view)
-        predicted = located(zone) | {"name": zone["name"], "_is_planned": True, "_found": []}
+        predicted: State = located(zone) | {"name": zone["name"], "_is_planned": True, "_found": []}
         if not self._is_list_known:
             return Prepared(self.prepare_swaps(view, zone, (), (), ()), predicted)
         after = plan.after.get("records", [])
