@@ -1,3 +1,4 @@
+---
 breaking_changes:
   - >-
     stack - a Scaleway frontend, backend or certificate no longer belongs to the stack of its load balancer, but to the
@@ -6,7 +7,7 @@ breaking_changes:
     Other tools that set the load balancer's tags have to keep these.
   - >-
     stack - a stray load balancer is refused if it has parts that are not pruned with it, or if another entry takes its
-    address. Give those parts, or the load balancer, an entry with ``state: absent``.
+    address. Give those parts, or the load balancer, an entry with ``state=absent``.
   - >-
     stack - with no ``project_id``, Scaleway strays are pruned only in the projects of the stack's entries. Set it for a
     teardown that has no entries.

@@ -124,7 +124,9 @@ class LbPart(OnRoster, ScalewayKind):
         """As the earlier tasks of a dry run leave them."""
         lines: defaultdict[str | None, list[str]] = defaultdict(list)
         for part in (part for one in PARTS for part in self.planned_parts(view, one) if part["lb"] == lb["id"]):
-            lines[part["owner"]].append(line_for(part["id"]))
+            own, *rotated_out = map(line_for, ids_of(part))
+            lines[part["owner"]].append(own)
+            lines[None] += rotated_out
         rosters = rosters_of(lb)
         for stack, its_lines in lines.items():
             rosters = rosters.with_owner(its_lines, stack)
