@@ -30,7 +30,8 @@ ANYWHERE = {
     "interrupted": steps.rename,
     "failed after a write": steps.rename,
 }
-ON_AWS = removals("sqs_queue", "route53_zone", "route53_record") | {
+ON_AWS = removals("sqs_queue", "route53_record") | {
+    "pruned route53_zone": partial(steps.remove_a_parent, kind="route53_zone"),
     "refused: messages": steps.fill_a_queue,
     "refused: dead letters": steps.remove_a_dead_letter_queue,
     "refused: others' records": steps.remove_a_parent_with_anothers_part,
@@ -40,7 +41,8 @@ ON_GOOGLE = removals("gce_firewall", "gce_forwarding_rule", "gce_router_nat") | 
     "refused: external IP": partial(steps.remove, kind="gce_address"),
     "put back": steps.fail_in_a_rename,
 }
-ON_SCALEWAY = removals("scw_lb", "scw_lb_backend", "scw_lb_frontend") | {
+ON_SCALEWAY = removals("scw_lb_backend", "scw_lb_frontend") | {
+    "pruned scw_lb": partial(steps.remove_a_parent, kind="scw_lb"),
     "refused: uploaded key": partial(steps.remove, kind="scw_lb_certificate"),
     "refused: others' parts": steps.remove_a_parent_with_anothers_part,
     "refused: protected parent": steps.protect_a_parent,

@@ -37,6 +37,17 @@ def remove_a_dead_letter_queue(history):
         commit(history, stack, _without(stack.listing, *RESOURCES[key].needs))
 
 
+def remove_a_parent(history, kind):
+    """First, the person clears away the parts that would keep it."""
+    for stack, parent in _owned(history, lambda key: key.kind == kind):
+        parts = [key for key in _users(parent) if key in history.cloud]
+        keeping = [key for key in parts if history.judge.owners.get(key) is not stack or "certificate" in key.kind]
+        for part in reversed(parts):  # Frontends come last, and use the others.
+            if {part, *RESOURCES[part].needs} & {*keeping}:
+                history.by_hand("delete", part)
+        commit(history, stack, _without(stack.listing, parent, *_users(parent)), max_deletes=MANY)
+
+
 def remove_a_parent_with_anothers_part(history):
     for stack, parent in _owned(history, lambda key: key.kind in ("route53_zone", "scw_lb")):
         for part in _some(history, [key for key in _users(parent) if _can_be_made(history, key)], 1):
