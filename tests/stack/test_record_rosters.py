@@ -587,3 +587,13 @@ def test_a_set_that_leaves_no_room_for_the_roster_in_its_request_is_still_entere
     assert owners(task)["large"] == "shop"
     assert strays(applied(task, **shop(as_items(*many(100))))) == ["large"]
     assert count_lines(dns) == 100
+
+
+@both_kinds
+def test_a_roster_never_takes_a_name_away_from_a_wildcard(task, dns, listing):
+    task("route53_record", zone=NAME, record=f"*.{NAME}", type="A", value="192.0.2.9")
+    result = task.converge("stack", **shop(listing("www")))
+    assert (len(result["unmarked"]), "would stop the wildcard" in result.warned) == (1, True)
+    assert ROSTER not in names(dns.sets())
+    task("route53_record", zone=NAME, record=f"shop.{NAME}", type="A", value="192.0.2.9")
+    assert task.converge("stack", **shop(listing("www")))["unmarked"] == []

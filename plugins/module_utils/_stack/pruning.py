@@ -169,9 +169,9 @@ class Pruning:
 
 
 def _stray_result(stray: Stray, deletion: dict[str, Any]) -> dict[str, Any]:
-    result = deletion | {"kind": stray.kind.kind, "name": stray.name, "place": stray.place}
-    if stray.is_possible and "plan" in result:
-        result["plan"] = result["plan"] | {"possible": True}
+    result: dict[str, Any] = deletion | {"kind": stray.kind.kind, "name": stray.name, "place": stray.place}
+    if stray.is_possible and "plan" in deletion:
+        result["plan"] = deletion["plan"] | {"possible": True}
     notes = {"account": stray.account, "outside": stray.is_outside, "possible": stray.is_possible}
     return result | {key: value for key, value in notes.items() if value}
 

@@ -105,12 +105,13 @@ class Search:
         return {cloud: sorted(names) for cloud, names in places.items()}
 
     def _looks(self) -> Iterator[Look]:
-        places = {cloud.name: places_to_search(cloud, self._planner, self._params, self._complete) for cloud in CLOUDS}
+        clouds: tuple[Cloud[Any], ...] = CLOUDS
+        places = {cloud.name: places_to_search(cloud, self._planner, self._params, self._complete) for cloud in clouds}
         if self._params["state"] == "absent" and not any(places.values()):
             places = {
-                one.name: [stacks_own_place(one, {}, self._complete)] for one in filter(is_in_environment, CLOUDS)
+                one.name: [stacks_own_place(one, {}, self._complete)] for one in filter(is_in_environment, clouds)
             }
-        for cloud in (cloud for cloud in CLOUDS if places.get(cloud.name)):
+        for cloud in (cloud for cloud in clouds if places.get(cloud.name)):
             if not any(place.name for place in places[cloud.name]) and self._params.get(cloud.name):
                 self.warnings.append(f"{cloud.name} names no {cloud.place}, so none was searched for strays.")
             for listing in listings(cloud.name):

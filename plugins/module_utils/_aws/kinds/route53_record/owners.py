@@ -65,6 +65,12 @@ class Owners:
             is_wanted = owner != stack and (self._context.takeover if owner else self._context.prunes)
             if new and is_wanted and not is_required(new, self.rosters.domain):
                 wanting.append(label(new))
+        if wanting and self.rosters.would_hide_from_wildcard(stack):
+            name = f"{stack}.{self.rosters.domain}"
+            self._api.activity.warn(
+                f"the stack cannot prune in this zone, since its roster would stop the wildcard from answering for {name} "
+                "Give that name sets of its own, or the stack another name."
+            )
         room = self.rosters.of(stack).current.room_for(self.signed) + freed if wanting else 0
         return sorted(wanting)[:room], sorted(wanting)[room:]
 

@@ -71,6 +71,8 @@ class ZoneRosters:
     zone_id: str
     domain: str
     by_stack: Mapping[str, RosterSet]
+    beside_wildcard: frozenset[str] | None = None
+    """In a zone that has a wildcard at its top, the labels there that have sets at or below them."""
 
     @classmethod
     def among(cls, sets: Sets, zone: State) -> ZoneRosters:
@@ -86,13 +88,19 @@ class ZoneRosters:
             elif state["type"] in ("TXT", "CNAME"):  # No roster can be written beside it.
                 rosters = Rosters(empty.zone_id, (), NO_SPACE)
                 by_stack[stack] = RosterSet(state["record"], state, rosters, rosters)
-        return replace(empty, by_stack=by_stack)
+        tops = frozenset(one["record"].removesuffix(f".{empty.domain}").rpartition(".")[2] for one in sets.values())
+        return replace(empty, by_stack=by_stack, beside_wildcard=tops if "*" in tops else None)
+
+    def would_hide_from_wildcard(self, stack: str) -> bool:
+        """A name exists once there is a name below it, and a wildcard does not answer for a name that exists."""
+        return self.beside_wildcard is not None and stack not in {*self.beside_wildcard, *self.by_stack}
 
     def of(self, stack: str) -> RosterSet:
         if stack in self.by_stack:
             return self.by_stack[stack]
         name = roster_name(stack, self.domain)
-        rosters = Rosters(self.zone_id, (), SPACE if len(name) <= LONGEST_NAME else NO_SPACE)
+        can_exist = len(name) <= LONGEST_NAME and not self.would_hide_from_wildcard(stack)
+        rosters = Rosters(self.zone_id, (), SPACE if can_exist else NO_SPACE)
         return RosterSet(name, None, rosters, rosters)
 
     def line_of(self, set_label: str) -> str:
