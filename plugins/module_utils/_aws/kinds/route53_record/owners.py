@@ -68,7 +68,7 @@ class Owners:
         if wanting and self.rosters.would_hide_from_wildcard(stack):
             name = f"{stack}.{self.rosters.domain}"
             self._api.activity.warn(
-                f"the stack cannot prune in this zone, since its roster would stop the wildcard from answering for {name} "
+                f"the stack cannot prune here, since its roster would stop the wildcard from answering for {name} "
                 "Give that name sets of its own, or the stack another name."
             )
         room = self.rosters.of(stack).current.room_for(self.signed) + freed if wanting else 0
