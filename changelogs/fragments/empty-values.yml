@@ -32,6 +32,9 @@ breaking_changes:
   - >-
     route53_record, route53_records - ``private_zone=true`` or ``vpc_id`` beside the ``hosted_zone_id`` of a public zone is
     refused, where it used to publish the record. Correct the id, or leave those options out.
+  - >-
+    sqs_queue - a policy that newly allows a service with an empty ``Condition`` is refused, since any account's topic or rule could
+    then send. Fill the condition in, or take the key out if that is meant.
 minor_changes:
   - Every resource module, and ``stack`` as a default for its entries, takes ``allow_widening``.
   - An item of an ``_info`` result can be given whole as the options of a task or an entry.

@@ -59,6 +59,10 @@ def if_it_has(module, **options):
     return {name: value for name, value in options.items() if name in documented(module)}
 
 
+DEFAULTED_BY_NULL = ("priority", "disabled")
+"""These are no restrictions: null counts as left out, and gives a new firewall rule Google's default."""
+
+
 @pytest.fixture(autouse=True)
 def environment(sandbox, monkeypatch, tmp_path):
     """The environment names other places than the tasks do, and no request can leave loopback."""
@@ -93,6 +97,7 @@ class Sweep:
         self.with_real_values = judge.look(self.sandbox)
         self.own = judge.touched(self.before, self.with_real_values)
         """The resources that the task is about."""
+        self.is_new = bool(self.own - self.before.keys())
         self.foretold = set()
         if self.real.writes:
             self.reset()
@@ -113,6 +118,8 @@ class Sweep:
         if self.form == "entry" and value_at(self.arguments, path) is None:
             # A stack is slower. Where nothing is taken from the task, the other shapes are left to the task's sweep.
             values = [None, {"list": [], "dict": {}}.get(option.get("type"), "")]
+        if self.is_new and dotted(path) in DEFAULTED_BY_NULL:
+            values = [value for value in values if value is not None]
         for value in values:
             yield f"{dotted(path)}: {json.dumps(value)}", with_value(self.arguments, path, value)
             if len(path) == 1 and path[0] in self.arguments:

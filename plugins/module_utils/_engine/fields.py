@@ -141,6 +141,8 @@ class Output:
     api: str = ""
     same_as: str | None = None
     """Repeats another key, for playbooks that know it by this name."""
+    follows: str = ""
+    """The option that it tells of in another form. A result that is given back with this key edited is refused."""
     volatile: bool = False
     """Changes with every update."""
 

@@ -70,7 +70,7 @@ def plan_resource(resource: Resource[Any, Any], view: View) -> Outcome:
         outcome = replace(outcome, status=status, plan=found, state=found.before or None)
         if resource.findable and (named := resource.identify(attempt, found.before or found.after)):
             outcome = replace(outcome, key=named.key)
-        _refuse_two_spellings(resource, found)
+        _refuse_ignored_edits(resource, found)
         refuse_empty_values(resource, found)
         warn_of_unmanaged(resource, found)
         warn_if_another_stack_keeps_it(resource, found)
@@ -177,12 +177,16 @@ def _with_neighbours(resource: Resource[Any, Any], view: View, outcome: Outcome)
     return replace(outcome, holders=holders, users=tuple(user for user in users if not resource.takes_along(user)))
 
 
-def _refuse_two_spellings(resource: Resource[Any, Any], found: Plan) -> None:
-    """After the task's own write, neither spelling is out of date through any fault of the user's."""
-    if resource.slips.two_spellings and not (resource.absent or resource.activity.wrote):
-        result = resource.describe(found.before) if found.before else {}
-        if faults := [one.fault for one in resource.slips.two_spellings if not one.is_an_edit_of(result)]:
-            raise Refused(listed(faults, separator="; "))
+def _refuse_ignored_edits(resource: Resource[Any, Any], found: Plan) -> None:
+    """After the task's own write, a result that it was given is out of date through no fault of the user's."""
+    slips = resource.slips
+    if not (slips.two_spellings or slips.read_only) or resource.absent or resource.activity.wrote:
+        return
+    result = resource.describe(found.before) if found.before else {}
+    faults = [one.fault for one in slips.two_spellings if not one.is_an_edit_of(result)]
+    faults += [one.fault for one in slips.read_only if result.get(one.output.name, one.value) != one.value]
+    if faults:
+        raise Refused(listed(faults, separator="; "))
 
 
 def _report_differences(resource: Resource[Any, Any], found: Plan) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from .fields import PICKS_ANOTHER, Option
+from .fields import PICKS_ANOTHER, Option, Output
 from .values import Params
 
 SLIPS = "_slips"
@@ -62,9 +62,22 @@ class TwoSpellings:
 
 
 @dataclass(frozen=True)
+class ReadOnlyKey:
+    """A key of a result that is given back, which looks like a setting but is none."""
+
+    output: Output
+    value: Any
+
+    @property
+    def fault(self) -> str:
+        return f"{self.output.name} differs from the resource's, but cannot be set: edit {self.output.follows} instead"
+
+
+@dataclass(frozen=True)
 class Slips:
     empty_values: list[EmptyValue] = field(default_factory=list)
     two_spellings: list[TwoSpellings] = field(default_factory=list)
+    read_only: list[ReadOnlyKey] = field(default_factory=list)
 
     def nulls_as_empty(self) -> Params:
         """The values with which the null restrictions clear what the resource has."""

@@ -12,11 +12,12 @@ from typing import Any, ClassVar, NamedTuple, cast
 
 from .._engine.activity import Activity
 from .._engine.counterpart import Counterpart
-from .._engine.errors import BrokenRule, CloudError, Conflict, ConvergeError, Denied, InvalidInput, Refused
+from .._engine.errors import BrokenRule, CloudError, Conflict, ConvergeError, Denied, Interrupted, InvalidInput, Refused
 from .._engine.fields import Field
 from .._engine.footprint import Footprint, Hold, Key, Share
 from .._engine.marks import Carrier, InText
 from .._engine.plan import Action, Plan
+from .._engine.replacing import SECONDS_TO_SETTLE_A_DOUBT
 from .._engine.resource import F, Prepared
 from .._engine.values import UNKNOWN, Json, Params, State, as_json, is_empty, is_unknown
 from .._engine.view import View
@@ -234,7 +235,13 @@ class ComputeKind(GceResource[F]):
         return plan.after | {name: None for name in lost if name not in self.params}
 
     def create(self, plan: Plan, facts: F) -> None:
-        self.insert(new := self.to_insert(plan), plan.before)
+        try:
+            self.insert(new := self.to_insert(plan), plan.before)
+        except Interrupted:
+            # What a replacement carries over in further calls exists nowhere else by now.
+            if not (plan.before and any(self.calls_after_insert(new, plan.before)) and self._appears(plan.before)):
+                raise
+            self.activity.settle_doubts()
         try:
             self._complete(new, plan.before)
         except ConvergeError:
@@ -242,6 +249,11 @@ class ComputeKind(GceResource[F]):
                 with suppress(ConvergeError):
                     self.write("delete", self.link)
             raise
+
+    def _appears(self, old: State) -> bool:
+        """Whether an insert whose outcome is not known has made the new resource."""
+        found = (self.find(View(self)) for _spent in self.activity.deadline.attempts(SECONDS_TO_SETTLE_A_DOUBT))
+        return any(new and new["id"] != old["id"] for new in found)
 
     def restore(self, old: State, facts: F) -> None:
         self.insert(old, old, or_without=self.lost_with(old))

@@ -57,7 +57,7 @@ def naming_options(
 
 def outputs_of(collection: Collection, *own: Output) -> tuple[Output, ...]:
     noun = collection.noun
-    of_parts = (Output("lb_id", same_as="lb"), Output("lb_name", "The load balancer's name."))
+    of_parts = (Output("lb_id", same_as="lb"), Output("lb_name", "The load balancer's name.", follows="lb"))
     return (
         Output("id", f"The {noun}'s id, without its zone."),
         Output(collection.id_option, same_as="id"),

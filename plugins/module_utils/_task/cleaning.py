@@ -8,7 +8,7 @@ from typing import Any
 from ansible.module_utils.common.validation import check_type_dict
 
 from .._engine.fields import HARMLESS, PICKS_ANOTHER, Field, Option, Widens
-from .._engine.slips import SLIPS, EmptyValue, Slips, TwoSpellings
+from .._engine.slips import NO_SLIPS, SLIPS, EmptyValue, Slips, TwoSpellings
 from .._engine.values import Params, is_unknown, strip
 
 Spellings = Mapping[str, Option]
@@ -24,12 +24,13 @@ class Cleaned:
 
     def __init__(self, options: Collection[Option], arguments: Params) -> None:
         self.faults: list[str] = []
-        self._slips = Slips()
+        arguments = dict(arguments)
+        self._slips = arguments.pop(SLIPS) if isinstance(arguments.get(SLIPS), Slips) else Slips()
         self.arguments = self._mapping(spellings_of(options), arguments, prefix="", within=None)
 
     def with_slips(self, params: Params) -> Params:
         """The validated options, with what is left for the engine to judge."""
-        return params | {SLIPS: self._slips} if self._slips.empty_values or self._slips.two_spellings else params
+        return params if self._slips == NO_SLIPS else params | {SLIPS: self._slips}
 
     def _mapping(self, spellings: Spellings, given: Params, prefix: str, within: Option | None) -> Params:
         """`within` is the module's own option that the mapping is nested in."""

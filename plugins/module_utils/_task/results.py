@@ -8,6 +8,7 @@ from typing import Any
 
 from .._engine.fields import HARMLESS, Field, Option
 from .._engine.resource import Resource
+from .._engine.slips import SLIPS, ReadOnlyKey, Slips
 from .._engine.values import Params, is_empty, without_empty
 
 Kind = type[Resource[Any, Any]]
@@ -37,7 +38,8 @@ def as_task(kind: Kind, arguments: Params) -> tuple[tuple[Option, ...], Params]:
     unreadable = {field.name for field in kind.fields() if _lacks_its_secret(field, arguments[field.name])}
     dropped = read_only | unset | repeated | unreadable
     kept = {key: value for key, value in arguments.items() if key not in dropped}
-    return options, kind.naming(arguments) | kept
+    slips = Slips(read_only=[ReadOnlyKey(one, arguments[one.name]) for one in kind.outputs if one.follows])
+    return options, kind.naming(arguments) | kept | {SLIPS: slips}
 
 
 def _lacks_its_secret(field: Field, value: Any) -> bool:

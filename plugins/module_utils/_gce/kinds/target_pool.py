@@ -82,7 +82,7 @@ OPTIONS = (
 )
 OUTPUTS = (
     Output("healthCheck", same_as="health_check"),
-    Output("healthChecks", "The link of the health check, as the API lists it.", type="list"),
+    Output("healthChecks", "The link of the health check, as the API lists it.", type="list", follows="health_check"),
 )
 
 

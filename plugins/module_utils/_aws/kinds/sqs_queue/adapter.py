@@ -29,7 +29,14 @@ from . import counterparts
 from .checks import FIFO_DEFAULTS, LONGEST_NAME, broken_rules, check_conditions, check_retention_reset, count_messages
 from .documents import is_blank_text
 from .fields import DOCUMENTS, MESSAGE_COUNTS, OPTIONS, OUTPUTS, from_attributes, queue_name, to_attributes
-from .policy import as_stored, comparisons_with_empty_text, most_actions, principals, statements
+from .policy import (
+    as_stored,
+    comparisons_with_empty_text,
+    most_actions,
+    principals,
+    services_without_a_condition,
+    statements,
+)
 from .reads import KIND, NO_SUCH_QUEUE, Sqs
 from .redrive import QUEUE_ARN, admits
 
@@ -186,7 +193,9 @@ class SqsQueue(Sqs, AwsResource[None]):
         return f"it is still the dead-letter queue of {titles}"
 
     def as_options(self, view: View, state: State) -> Params:
-        consent = {"allow_widening": True} if comparisons_with_empty_text(state["policy"]) else {}
+        policy = state["policy"]
+        looks_emptied = comparisons_with_empty_text(policy) or services_without_a_condition(policy, only_emptied=True)
+        consent = {"allow_widening": True} if looks_emptied else {}
         return super().as_options(view, state) | consent
 
     def stated_identity(self) -> State:

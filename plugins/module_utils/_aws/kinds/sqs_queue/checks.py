@@ -9,7 +9,7 @@ from ...._engine.plan import Action, Plan
 from ...._engine.values import State, is_unknown
 from ...tags import broken_tag_rules
 from .fields import MESSAGE_COUNTS
-from .policy import comparisons_with_empty_text, policy_faults
+from .policy import comparisons_with_empty_text, policy_faults, services_without_a_condition
 from .redrive import allow_policy_faults, redrive_policy_faults
 
 LONGEST_NAME = 80
@@ -41,6 +41,12 @@ def check_conditions(plan: Plan) -> None:
         raise Refused(
             f"policy compares with empty text in {', '.join(new)}, which could widen access",
             advice="Give the condition its value. If you mean empty text, set allow_widening: true.",
+        )
+    emptied = services_without_a_condition(plan.after["policy"], only_emptied=True)
+    if services := sorted(emptied - services_without_a_condition(plan.before.get("policy"))):
+        raise Refused(
+            f"policy has an empty Condition for {', '.join(services)}, which could then send for any account",
+            advice="Fill the condition in. If you mean any account, leave it out or set allow_widening: true.",
         )
 
 

@@ -249,7 +249,7 @@ OUTPUTS = (
         api="QueueArn",
         sample="arn:aws:sqs:eu-west-1:123456789012:orders",
     ),
-    Output("fifo_queue", "Whether it is a FIFO queue.", type="bool", api="FifoQueue"),
+    Output("fifo_queue", "Whether it is a FIFO queue.", type="bool", api="FifoQueue", follows="name"),
     Output(
         "created_timestamp", "When the queue was created, in seconds since 1970.", type="int", api="CreatedTimestamp"
     ),

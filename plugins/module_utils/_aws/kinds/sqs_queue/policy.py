@@ -77,6 +77,17 @@ def comparisons_with_empty_text(policy: Any) -> set[str]:
     }
 
 
+def services_without_a_condition(policy: Any, *, only_emptied: bool = False) -> set[str]:
+    """Those that may act for any account. With `only_emptied`, the statement has a Condition that is empty."""
+    return {
+        service
+        for statement in (statements(policy) if isinstance(policy, dict) else [])
+        if str(statement.get("Effect")).lower() == "allow" and isinstance(statement.get("Principal"), dict)
+        if not statement.get("Condition") and ("Condition" in statement or not only_emptied)
+        for service in _listed(statement["Principal"].get("Service"))
+    }
+
+
 def normalise_policy(policy: Document) -> Document:
     """A canonical form, so that policies which mean the same compare equal however SQS has rewritten them."""
     meaning = as_set([_normalise_statement(statement) for statement in statements(policy)])
@@ -133,7 +144,7 @@ def _parse_statement(given: Any) -> Document:
     condition = statement.get("Condition", {})
     if not isinstance(condition, dict) or not all(isinstance(keys, dict) for keys in condition.values()):
         raise ValueError("must have each Condition in the form {operator: {key: value}}")
-    # Many published policies have an empty Condition. It is only dangerous where the Principal is everyone.
+    # Many published policies have an empty Condition. A service's is judged against the live policy.
     if statement.get("Condition") == {} and effect.lower() == "allow" and "*" in principals({"Statement": statement}):
         raise ValueError('allows Principal "*" with an empty Condition; fill it in, or remove it to allow everyone')
     for operator, keys in condition.items():

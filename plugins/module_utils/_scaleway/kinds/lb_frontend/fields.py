@@ -81,7 +81,9 @@ OPTIONS = (
     ACLS,
     WAIT,
 )
-OUTPUTS = outputs_of(FRONTENDS, Output("backend_id", same_as="backend"), Output("backend_name", "The backend's name."))
+OUTPUTS = outputs_of(
+    FRONTENDS, Output("backend_id", same_as="backend"), Output("backend_name", "The backend's name.", follows="backend")
+)
 AS_THEY_ARE = ("name", "inbound_port", "enable_http3", "enable_access_logs", "connection_rate_limit")
 SETTINGS = (*AS_THEY_ARE, "backend", "timeout_client", "certificate_ids")
 """The fields that one write sets together."""
