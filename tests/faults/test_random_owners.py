@@ -25,6 +25,11 @@ ANYWHERE = {
     "refused: max_deletes": steps.pass_a_half_empty_list,
     "refused: protected": steps.protect,
     "refused: protection not stored": steps.protect_a_part,
+    "left alone: a released resource": partial(steps.release, part=False),
+    "left alone: a released part": partial(steps.release, part=True),
+    "left alone: the namesake of a resource": partial(steps.make_again_by_hand, part=False),
+    "left alone: the namesake of a part": partial(steps.make_again_by_hand, part=True),
+    "left alone: another region": steps.leave_a_region,
     "damaged roster": steps.damage_a_roster,
     "imported": steps.import_and_adopt,
     "interrupted": steps.rename,
@@ -49,9 +54,8 @@ ON_SCALEWAY = removals("scw_lb_backend", "scw_lb_frontend") | {
     "put back": steps.fail_in_a_rename,
 }
 FURTHER_STEPS = (
-    *[steps.add, steps.apply_an_old_revision, steps.make_again_by_hand] * 2,
+    *[steps.add, steps.apply_an_old_revision] * 2,
     steps.remove_what_is_used,
-    steps.release,
     steps.delete,
     steps.work_by_hand,
     steps.tear_down,

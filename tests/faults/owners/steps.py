@@ -2,7 +2,7 @@
 
 from tests.faults.owners.history import FAULTS, connections
 from tests.faults.owners.judge import Deployment
-from tests.faults.owners.resources import IOWA, IRELAND, RESOURCES, Item, cloud_of, connection_to, keys_in
+from tests.faults.owners.resources import AMSTERDAM, IOWA, IRELAND, RESOURCES, Item, cloud_of, connection_to, keys_in
 from tests.support.imports import entries_in
 
 CALLS_OF_A_RENAME = {
@@ -77,10 +77,21 @@ def move(history):
             commit(history, giver, _without(giver.listing, key))
 
 
-def release(history):
-    for stack, key in _owned(history):
+def release(history, *, part):
+    for stack, key in _owned(history, lambda key: bool(key.parent) == part):
         commit(history, stack, stack.listing | {key: Item("released")})
-        commit(history, stack, _without(stack.listing, key))
+        _note_if_left(history, stack, key, f"left alone: a released {'part' if part else 'resource'}")
+
+
+def leave_a_region(history):
+    def is_away(key):
+        return key.region in (IRELAND, IOWA, AMSTERDAM) and key.kind not in ("gce_address", "scw_lb_certificate")
+
+    for stack, key in _owned(history, is_away):
+        if key.region not in stack.regions.values():
+            listing = {one: item for one, item in stack.listing.items() if one.region != key.region}
+            history.reached["left alone: another region"] += not history.apply(stack, listing).get("failed")
+            history.apply(stack, listing, prune_in=_all_places(stack))
 
 
 def delete(history):
@@ -180,18 +191,19 @@ def work_by_hand(history, among=None):
             history.by_hand("make", key)
 
 
-def make_again_by_hand(history):
+def make_again_by_hand(history, *, part):
     """What the person makes has the name of something that a stack listed, and is not that stack's."""
-    for stack, key in _owned(history, lambda key: not _users(key)):
-        listing = _without(stack.listing, key)
+    for stack, key in _owned(history, lambda key: bool(key.parent) == part and not _users(key)):
         history.by_hand("delete", key)
-        if history.random.random() < 0.5:
-            siblings = [one for one in stack.may_list if one.parent == key.parent and one != key]
-            history.apply(stack, listing | _items(history, _free(history, stack, 1, siblings)))
+        if part and history.random.random() < 0.7:  # The stack writes the roster in between.
+            siblings = [one for one in stack.may_list if one.parent == key.parent]
+            siblings = [one for one in siblings if one not in (key, *history.rivals_of(key))]
             listing = _without(stack.listing, key)
+            for sibling in _some(history, [one for one in siblings if not history.is_blocked(one)], 1):
+                history.apply(stack, listing | {sibling: Item("released" if sibling in listing else "present")})
         if _can_be_made(history, key):
             history.by_hand("make", key)
-        commit(history, stack, listing)
+            _note_if_left(history, stack, key, f"left alone: the namesake of a {'part' if part else 'resource'}")
 
 
 def pass_an_empty_list(history):
@@ -218,6 +230,13 @@ def commit(history, stack, listing, fault=None, **options):
             history.apply(
                 stack, listing | dict.fromkeys(strays, Item(random.choice(["absent", "released"]))), **options
             )
+
+
+def _note_if_left(history, stack, key, what):
+    """Takes the resource off the list. It counts if the judge would have objected to its deletion."""
+    is_foreign = stack not in history.judge.claims[key]
+    result = history.apply(stack, _without(stack.listing, key), prune_in=_all_places(stack))
+    history.reached[what] += is_foreign and not result.get("failed")
 
 
 def _owned(history, suits=bool):
