@@ -16,8 +16,8 @@ breaking_changes:
     with ``omit``, or set ``allow_widening`` to true.
   - gce_router_nat - ``state=absent`` without ``router`` fails if the only NAT of that name is on another router. Set
     ``router``.
-  - Google modules - an empty or null ``network``, ``subnetwork``, ``network_project``, ``router``, ``ip_address``,
-    ``ip_addresses``, ``address`` or ``address_type``, or a NAT's ``type`` or ``endpoint_types``, no longer counts as
+  - Google modules - an empty or null ``network``, ``subnetwork``, ``network_project``, ``router``
+    or ``address_type``, or a NAT's ``type`` or ``endpoint_types``, no longer counts as
     left out. Neither does an ``_info`` module's ``name``, ``filters`` or ``router``. Leave the option out with ``omit``.
   - Google modules - ``omitted=reset`` needs ``allow_widening`` to lift a rule's sources, a service's security policy or
     encrypted protocol, a NAT's sources or a network's policy order.

@@ -45,8 +45,8 @@ def test_unlisted_vpcs_stay_unless_they_are_purged(export, sandbox, purge, vpcs)
 
 @pytest.mark.parametrize(("purge", "labels"), [(True, {"new": "2"}), (False, {"new": "2", "old": "1"})])
 def test_changed_labels_are_not_ignored(task, export, purge, labels):
-    task("gce_forwarding_rule", name="web", target="web", labels={"old": 1, "goog-own": "x"})
-    result = export({"r": rule(labels={"new": 2}, purge_labels=purge)})
+    task("gce_forwarding_rule", name="web", target="web", labels={"old": "1", "goog-own": "x"})
+    result = export({"r": rule(labels={"new": "2"}, purge_labels=purge)})
     body = resources_in(result)["google_compute_forwarding_rule.r"]
     assert (body["labels"], "lifecycle" in body, "may stay: old" in result.warned) == (labels, False, purge)
 

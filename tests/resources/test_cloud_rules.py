@@ -75,7 +75,8 @@ def test_a_rule_refuses_or_is_left_to_the_cloud(task, module, options):
     task.refused(module, **options)
     assert LEFT_TO_THE_CLOUD in task(module, check=True, **options, cloud_rules="warn").warned
     refused = task.attempt(module, **options, cloud_rules="warn")
-    assert refused.writes[-1:] == ["DeleteFrontend"] or f"{refused.writes[-1]} failed" in refused["msg"]
+    is_withdrawn = "The new frontend was deleted again" in refused["msg"] and "DeleteFrontend" in refused.writes
+    assert is_withdrawn or f"{refused.writes[-1]} failed" in refused["msg"]
     assert refused["failed"]
 
 

@@ -56,7 +56,7 @@ def test_an_empty_restriction_needs_allow_widening(task, case, is_null, exists):
     [
         (RULE, POOL_RULE | {"load_balancing_scheme": None}, "make the rule EXTERNAL"),
         (RULE, POOL_RULE | {"ip_protocol": ""}, "forward TCP"),
-        (RULE, POOL_RULE | {"ip_address": None}, "could choose another"),
+        (RULE, POOL_RULE | {"network": None}, "could choose another"),
         (RULE, INTERNAL | {"ports": [80], "network": ""}, "could choose another"),
         (RULE, INTERNAL | {"ports": [80], "network_project": None}, "could choose another"),
         (RULE, POOL_RULE | {"target": True}, "quote it"),

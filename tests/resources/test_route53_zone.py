@@ -10,7 +10,7 @@ ZONE = "route53_zone"
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"dnssec": {"status": "on"}}, "dnssec must be true or false"),
+        ({"dnssec": {"status": "on"}}, "unable to convert to bool"),
         ({"zone": "a..b"}, "no empty label"),
         ({"zone": "com"}, "top-level"),
         ({"zone": "my zone.example"}, "a space"),

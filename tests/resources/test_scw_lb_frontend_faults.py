@@ -91,7 +91,7 @@ def test_throttling_and_a_transient_state_are_retried_and_a_quota_is_not(task, s
 def test_a_create_whose_reply_is_lost_is_not_repeated(task, sandbox, rules):
     sandbox.scaleway.quirks.pending_polls = 6
     sandbox.traffic.inject("drop_reply", "CreateFrontend")
-    result = task(MODULE, **WWW, acls=rules)
+    result = task(MODULE, **WWW, acls=rules, allow_widening=not rules)
     assert (result["changed"], result.writes.count("CreateFrontend")) == (True, 1)
     assert (len(stored(sandbox)["acls"]), instance_status(sandbox)) == (len(rules), "ready")
 

@@ -39,8 +39,10 @@ def rule(name, ip, ports=80, **options):
 
 
 def nat(name, subnetwork=None, **options):
+    """An option that is None is left out."""
     served = {"subnetworks": [subnetwork]} if subnetwork else {}
-    return entry("gce_router_nat", name=name, **{"router": "edge", "network": "main"} | served | options)
+    options = {"router": "edge", "network": "main"} | served | options
+    return entry("gce_router_nat", name=name, **{key: value for key, value in options.items() if value is not None})
 
 
 def frontend(name, port, **options):

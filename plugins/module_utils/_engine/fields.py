@@ -58,6 +58,8 @@ class Option:
     excludes: tuple[str, ...] = ()
     parse: Callable[[Any], Any] = as_is
     """Cleans the value as typed. Its ValueError completes the sentence that starts with the option's name."""
+    from_result: Callable[[State], Any] | None = None
+    """For an option whose result key is a mapping that says more: the value that such a mapping stands for."""
     verbatim: bool = False
     """Free text. Any other string loses the white space around it."""
     numeric: bool = False

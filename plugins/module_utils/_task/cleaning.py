@@ -45,6 +45,8 @@ class Cleaned:
     def _value(self, option: Option, value: Any, path: str, within: Option | None) -> Any:
         if option.options and isinstance(value, str) and strip(value) and not is_unknown(value):
             value = _read_as_ansible_does(option, value)
+        if option.from_result and isinstance(value, dict):
+            value = option.from_result(value)
         if option.if_empty is not HARMLESS and (spelling := _spelling_if_empty(value)):
             return self._empty(EmptyValue(option, path, (within or option).name, spelling), value, within)
         if value is None and option.required:

@@ -29,7 +29,7 @@ OPTIONS = (
         "address",
         "The IP. An external one must already belong to the project, for example as a forwarding rule's ephemeral IP.",
         parse=ip_only,
-        if_empty=PICKS_ANOTHER,
+        if_empty=HARMLESS,
         normalise=plain_ip,
     ),
     FixedChoice(

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ansible.module_utils.parsing.convert_bool import boolean
-
 from ...._engine.fields import HARMLESS, PICKS_ANOTHER, Field, OnChange, Option, Output
 from ...._engine.parse import matching
 from ...._engine.values import Params, as_json, holds_unknown
@@ -38,12 +36,12 @@ def _parse_comment(comment: str) -> str:
     return re.sub("\r\n?", "\n", comment)
 
 
-def _parse_dnssec(given: Any) -> bool | None:
-    """None for a result whose status does not say whether the zone is to be signed."""
+def _is_signed(dnssec: Params) -> Any:
+    """None for a status that does not say. A mapping that is no result stays, for validation to refuse."""
     try:
-        return IS_SIGNED[given["status"]["serve_signature"]] if isinstance(given, dict) else bool(boolean(given))
+        return IS_SIGNED[dnssec["status"]["serve_signature"]]
     except (KeyError, TypeError):
-        raise ValueError("must be true or false, or the mapping that a result has under dnssec") from None
+        return dnssec
 
 
 def _merge_vpcs(current: list[Vpc], wanted: list[Vpc], desired: Params) -> list[Vpc]:
@@ -180,9 +178,9 @@ OPTIONS = (
         """Whether DNSSEC signing is on for a public zone. It needs an active key-signing key, which this module does
         not create, so it cannot be turned on in the task that creates the zone.
 
-        Give V(true) or V(false), or the mapping that RV(dnssec) returns. O(omitted=reset) never turns it off.""",
-        type="raw",
-        parse=_parse_dnssec,
+        It also takes the mapping that RV(dnssec) returns. O(omitted=reset) never turns it off.""",
+        type="bool",
+        from_result=_is_signed,
         kept_if_omitted=True,
         initial=False,
         returns="The DNSSEC C(status) and C(key_signing_keys). Null for a private zone, or if GetDNSSEC is refused.",
