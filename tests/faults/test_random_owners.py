@@ -27,7 +27,6 @@ ANYWHERE = {
     "refused: protection not stored": steps.protect_a_part,
     "left alone: a released resource": partial(steps.release, part=False),
     "left alone: a released part": partial(steps.release, part=True),
-    "left alone: the namesake of a resource": partial(steps.make_again_by_hand, part=False),
     "left alone: the namesake of a part": partial(steps.make_again_by_hand, part=True),
     "left alone: another region": steps.leave_a_region,
     "damaged roster": steps.damage_a_roster,
@@ -37,12 +36,14 @@ ANYWHERE = {
 }
 ON_AWS = removals("sqs_queue", "route53_record") | {
     "pruned route53_zone": partial(steps.remove_a_parent, kind="route53_zone"),
+    "left alone: the namesake of a resource": partial(steps.make_again_by_hand, part=False),
     "refused: messages": steps.fill_a_queue,
     "refused: dead letters": steps.remove_a_dead_letter_queue,
     "refused: others' records": steps.remove_a_parent_with_anothers_part,
     "refused: protected parent": steps.protect_a_parent,
 }
 ON_GOOGLE = removals("gce_firewall", "gce_forwarding_rule", "gce_router_nat") | {
+    "left alone: the namesake of a resource": partial(steps.make_again_by_hand, part=False),
     "refused: external IP": partial(steps.remove, kind="gce_address"),
     "put back": steps.fail_in_a_rename,
 }
