@@ -3,7 +3,9 @@
 owners/steps.py has what they do, and owners/judge.py what must hold. `--hypothesis-seed=N` gives other histories.
 """
 
+from collections import Counter
 from functools import partial
+from random import Random
 
 import pytest
 
@@ -67,19 +69,25 @@ HISTORIES = {
     "scaleway": (SCALEWAY, ANYWHERE | ON_SCALEWAY),
     "all": (RESOURCES, ANYWHERE | ON_AWS | ON_GOOGLE | ON_SCALEWAY),
 }
-MOST_ROUNDS = 12
+MOST_HISTORIES = 15
 
 
 @pytest.mark.parametrize("clouds", HISTORIES)
-def test_a_stack_deletes_only_what_it_listed_and_could_make_again(task, clouds, pytestconfig):
+def test_a_stack_deletes_only_what_it_listed_and_could_make_again(task, sandbox, clouds, pytestconfig):
+    """One long history takes every step. Short ones follow, for the goals that it missed."""
     resources, goals = HISTORIES[clouds]
-    history = History(task, resources, seed=f"{clouds} {pytestconfig.getoption('hypothesis_seed') or 1}")
+    random, reached = Random(f"{clouds} {pytestconfig.getoption('hypothesis_seed') or 1}"), Counter()
     deck = [*FURTHER_STEPS, *goals.values()]
-    for _round in range(MOST_ROUNDS):
-        for step in [steps.add, *history.random.sample(deck, len(deck))]:
+    for _history in range(MOST_HISTORIES):
+        print("A new history")
+        sandbox.reset()
+        task.disconnect()
+        history = History(task, resources, random)
+        for step in [steps.add, *random.sample(deck, len(deck))]:
             print(getattr(step, "func", step).__name__)
             step(history)
-        if not (deck := [step for goal, step in goals.items() if not history.reached[goal]]):
+        reached += history.reached
+        if not (deck := [step for goal, step in goals.items() if not reached[goal]]):
             break
-    print(sorted(history.reached.items()))
-    assert [goal for goal in goals if not history.reached[goal]] == []
+    print(sorted(reached.items()))
+    assert [goal for goal in goals if not reached[goal]] == []

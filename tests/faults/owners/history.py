@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from random import Random
 
 from ansible_collections.converge.cloud.plugins.module_utils._engine.stop import Stop
 from tests.faults.owners.judge import Deployment, Judge, Run
@@ -67,9 +66,9 @@ def deployments(resources):
 
 
 class History:
-    def __init__(self, task, resources, seed):
+    def __init__(self, task, resources, random):
         self.task, self.sandbox, self.resources = task, task.sandbox, resources
-        self.random, self.person, self.judge = Random(seed), Person(task.sandbox), Judge()
+        self.random, self.person, self.judge = random, Person(task.sandbox), Judge()
         self.stacks = deployments(resources)
         self.reached = Counter()
         self.cloud = inventory(self.sandbox)
@@ -135,7 +134,8 @@ class History:
             # Most faults fall among the writes, which follow the reads that a dry run makes too.
             latest = len(dry.calls) + 6 * sum(one["changed"] for one in parts(dry))
             earliest = 0 if self.random.random() < 0.2 else len(dry.calls)
-            fault = fault if "operation" in fault else fault | {"skip": self.random.randint(earliest, latest)}
+            skip = earliest + int(self.random.random() * (latest - earliest))
+            fault = fault if "operation" in fault else fault | {"skip": skip}
             interrupt = {"fault": lambda: stop.request("it was interrupted")} if fault["fault"] == "interrupt" else {}
             injection = self.sandbox.traffic.inject(**fault | interrupt)
         real = self.task.attempt("stack", stop=stop, **arguments)

@@ -10,6 +10,9 @@ from tests.faults.owners.resources import RESOURCES, cloud_of
 from tests.support.inventory import PARENTS
 
 OUR_ROUTER = "Created for Cloud NAT by converge.cloud"
+NEVER_PRUNED = ("gce_address", "scw_lb_certificate")
+"""In these histories, every address is external and every certificate is uploaded."""
+ASSIGNED = dict.fromkeys(["id", "creationTimestamp", "selfLinkWithId", "fingerprint", "labelFingerprint"])
 WITHOUT_ID = ("route53_record", "gce_router_nat")
 
 
@@ -123,7 +126,7 @@ class Judge:
         assert run.searches(key), f"{key} went, but is outside the stack's places"
         assert key.parent not in self.protected, f"{key} went, but its parent is protected"
         assert not was.messages, f"{key} went with its messages"
-        assert key.kind not in ("gce_address", "scw_lb_certificate"), f"{key} went, and cannot be made again"
+        assert key.kind not in NEVER_PRUNED, f"{key} went, and cannot be made again"
         users = [one for one in run.after if one in RESOURCES and key in RESOURCES[one].needs]
         assert key in run.after or not users, f"{key} went, but {users} used it"
         if slot := RESOURCES[key].slot:
@@ -214,9 +217,6 @@ class Judge:
         self.protected.discard(key)
         if key.kind in PARENTS.values():
             self.rosters_were_damaged(key)
-
-
-ASSIGNED = dict.fromkeys(["id", "creationTimestamp", "selfLinkWithId", "fingerprint", "labelFingerprint"])
 
 
 def _roster(stack, key, cloud):

@@ -1,8 +1,10 @@
 """What teams and a person do. Each step first brings about what it needs, so that few come to nothing."""
 
+from functools import partial
+
 from tests.faults.owners.history import FAULTS, connections
-from tests.faults.owners.judge import Deployment
-from tests.faults.owners.resources import AMSTERDAM, IOWA, IRELAND, RESOURCES, Item, cloud_of, connection_to, keys_in
+from tests.faults.owners.judge import NEVER_PRUNED, Deployment
+from tests.faults.owners.resources import IOWA, IRELAND, RESOURCES, Item, cloud_of, connection_to, keys_in
 from tests.support.imports import entries_in
 
 CALLS_OF_A_RENAME = {
@@ -84,14 +86,14 @@ def release(history, *, part):
 
 
 def leave_a_region(history):
-    def is_away(key):
-        return key.region in (IRELAND, IOWA, AMSTERDAM) and key.kind not in ("gce_address", "scw_lb_certificate")
+    def is_away(stack, key):
+        return key.region not in ("", *stack.regions.values()) and key.kind not in NEVER_PRUNED
 
-    for stack, key in _owned(history, is_away):
-        if key.region not in stack.regions.values():
-            listing = {one: item for one, item in stack.listing.items() if one.region != key.region}
-            history.reached["left alone: another region"] += not history.apply(stack, listing).get("failed")
-            history.apply(stack, listing, prune_in=_all_places(stack))
+    leaving = history.random.choice([one for one in history.stacks if any(is_away(one, key) for key in one.may_list)])
+    for stack, key in _owned(history, partial(is_away, leaving), [leaving]):
+        listing = {one: item for one, item in stack.listing.items() if one.region != key.region}
+        history.reached["left alone: another region"] += not history.apply(stack, listing).get("failed")
+        history.apply(stack, listing, prune_in=_all_places(stack))
 
 
 def delete(history):
@@ -149,7 +151,7 @@ def fill_a_queue(history):
 
 def pass_a_half_empty_list(history):
     stack = history.random.choice(history.stacks[:2])
-    history.apply(stack, stack.listing | _items(history, _free(history, stack, 6)))
+    history.apply(stack, stack.listing | _items(history, _free(history, stack, 9)))
     kept = _some(history, list(stack.listing), 2)
     if history.random.random() < 0.8:  # Otherwise another refusal nearly always comes before the brake.
         kept += [key for key in stack.listing if not _could_be_pruned(history, stack, key)]
@@ -239,8 +241,9 @@ def _note_if_left(history, stack, key, what):
     history.reached[what] += is_foreign and not result.get("failed")
 
 
-def _owned(history, suits=bool):
+def _owned(history, suits=bool, stacks=None):
     """A stack and a suitable resource of its own, which it lists first if need be. Nothing if that does not succeed."""
+    stacks = stacks or history.stacks
 
     def is_ready(stack, key):
         """The stack keeps something else, so that the step does not end in an empty list."""
@@ -249,10 +252,10 @@ def _owned(history, suits=bool):
         return suits(key) and related & stack.listing.keys() <= own and own - related - {*_users(key)}
 
     def candidates():
-        return [(stack, key) for stack in history.stacks for key in stack.listing if is_ready(stack, key)]
+        return [(stack, key) for stack in stacks for key in stack.listing if is_ready(stack, key)]
 
     if not candidates():
-        wanted = [(stack, key) for stack in history.stacks for key in stack.may_list if suits(key)]
+        wanted = [(stack, key) for stack in stacks for key in stack.may_list if suits(key)]
         for stack, key in _some(history, [pair for pair in wanted if not history.is_blocked(pair[1])], 1):
             needs = [one for one in RESOURCES[key].needs if one in stack.may_list]
             others = [one for one in _free(history, stack, 3) if not RESOURCES[one].slot]
@@ -268,7 +271,7 @@ def _free(history, stack, count, among=None):
 
 
 def _could_be_pruned(history, stack, key):
-    stays = key.kind in ("gce_address", "scw_lb_certificate") or {key, key.parent} & history.judge.protected
+    stays = key.kind in NEVER_PRUNED or {key, key.parent} & history.judge.protected
     is_needed = any(one in history.cloud and one not in stack.listing for one in _users(key))
     return not (stays or is_needed or (key in history.cloud and history.cloud[key].messages))
 
