@@ -26,6 +26,9 @@ breaking_changes:
   - >-
     stack role - with ``stack_per_host``, two hosts cannot have the same ``stack_owner``. Put the host's name into it, and
     set ``stack_takeover=true`` for one run to move the marks.
+  - >-
+    stack - a new entry that takes a stray's port is refused if it lacks a restriction that the stray had, such as its
+    ``acls``. Give the entry that setting, or set ``allow_widening=true``.
 minor_changes:
   - Every resource module and stack entry takes ``state=released``, which removes the stack's mark and keeps the resource.
   - stack - a deletion that depends on an earlier task's unknown value is in a dry run's plan, marked as ``possible``.

@@ -79,17 +79,20 @@ def test_another_stacks_resource_is_written_only_with_takeover(subject, task):
     result = task.converge("stack", **stack_of(subject, **subject.update), takeover=True)
     is_moved = bool(can_change_marks(KINDS[subject.module]))
     assert result["resources"]["it"]["owner"] == ("shop" if is_moved else "other")
-    assert ("may prune it" in result.warned) is not is_moved
+    assert ("state: released" in result.warned) is not is_moved
 
 
 @with_own_marks
-def test_a_removed_entry_is_reported_and_then_pruned(subject, task, sandbox):
+def test_a_removed_entry_is_reported_and_then_pruned_if_it_can_be_made_again(subject, task, sandbox):
     name = task("stack", **stack_of(subject))["resources"]["it"]["name"]
-    reported = task("stack", **only_a_queue(subject))
+    reported = task("stack", **only_a_queue(subject, takeover=True))
     assert (subject.module, name) in [(stray["kind"], stray["name"]) for stray in reported["strays"]]
     assert name in reported.warned
     assert without_that_queue(subject.read(sandbox))
 
+    if KINDS[subject.module].never_pruned or subject.created.get("instances"):
+        assert "only what can be made again" in task.refused("stack", **only_a_queue(subject, prune="delete"))
+        return
     pruned = reviewed_and_applied(task, **only_a_queue(subject, prune="delete"))
     assert pruned["summary"]["to_delete"] == len(pruned["diff"]) == len(reported["strays"])
     assert without_that_queue(subject.read(sandbox)) == []
@@ -121,7 +124,7 @@ def test_stored_protection_holds_until_a_run_has_lifted_it(subject, task, sandbo
     assert task(subject.module, **subject.updated, omitted="reset")["protect"] is True
     for options in ({}, {"protect": False}):
         assert "it is protected" in task.refused(subject.module, **subject.absent, **options)
-    assert "it is protected" in task.refused("stack", **only_a_queue(subject, prune="delete"))
+    assert "it is protected" in task.refused("stack", **only_a_queue(subject, prune="delete", takeover=True))
 
     assert task.converge(subject.module, **subject.updated, protect=False).changes == {"protect": (True, False)}
     task(subject.module, **subject.absent)

@@ -178,7 +178,7 @@ def test_a_stack_that_is_refused_with_nothing_to_do_has_failed(task):
 def test_a_refused_stray_and_an_invalid_entry_are_called_so(task):
     task("stack", name="shop", resources={"old": {"sqs_queue": {"name": "old", "protect": True}}})
     run = Run(task, dry=True)
-    run.task("stack", name="shop", prune="delete", resources={"new": {"sqs_queue": {"name": "new"}}})
+    run.task("stack", name="shop", prune="delete", takeover=True, resources={"new": {"sqs_queue": {"name": "new"}}})
     run.task("stack", resources={"typo": {"sqs_queu": {"name": "new"}}})
 
     assert {"! sqs_queue old: failed, as a stray", "! stack entry typo: failed"} <= set(run.headings())

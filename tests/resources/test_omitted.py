@@ -61,7 +61,7 @@ def test_a_reset_gives_what_a_new_resource_would_have(task, sandbox, module, ide
     fresh = task(module, **identity, **new)
     sandbox.reset()
     task(module, **identity, **old)
-    reset = task(module, **identity, **new, omitted="reset", allow_widening=True)
+    reset = task(module, **identity, **new | {"allow_widening": True}, omitted="reset")
     assert {key for key in fresh if fresh[key] != reset[key]} <= {
         "plan",
         "diff",

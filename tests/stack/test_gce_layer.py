@@ -158,9 +158,10 @@ def test_a_managed_rule_comes_after_its_proxy_only_subnetwork_and_goes_before_it
 def test_n24_a_teardown_leaves_what_is_someone_elses(task, sandbox):
     theirs = [sandbox.gce.read(f"{collection}/internal-api") for collection in ("backendServices", "healthChecks")]
     task("stack", name="shop", resources=stack_of())
-    result = task(
-        "stack", name="shop", resources={}, state="absent", prune="delete", prune_in={"gcp": ["demo-project"]}
-    )
+    kinds = {"gce_network", "gce_subnetwork", "gce_address", "gce_target_pool"}
+    kept = {name: body for name, body in stack_of().items() if kinds & body.keys()}
+    options = {"state": "absent", "prune": "delete", "max_deletes": 11, "prune_in": {"gcp": ["demo-project"]}}
+    result = task("stack", name="shop", resources=kept, **options)
     assert result["summary"] == summary(to_delete=11)
     assert not [call.path for call in sandbox.traffic.writes if "internal-api" in call.path]
     assert [sandbox.gce.read(one["selfLink"].partition("/v1/")[2]) for one in theirs] == theirs
@@ -207,4 +208,4 @@ def test_a_protocol_that_the_services_rule_lacks_gives_a_warning(task):
 def test_takeover_is_not_advised_where_it_cannot_move_the_mark(task):
     entries = {"pool": entry("gce_target_pool", name="pool")}
     task("stack", name="old", resources=entries)
-    assert "Its mark cannot be moved" in task("stack", name="new", resources=entries).warned
+    assert "Its mark is fixed at creation" in task("stack", name="new", resources=entries).warned

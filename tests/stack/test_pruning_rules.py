@@ -10,6 +10,7 @@ from tests.stack.stacks import (
     PAIR,
     address,
     entry,
+    frontend,
     gone,
     nat,
     queue,
@@ -350,3 +351,12 @@ def test_entries_that_can_never_be_pruned_are_named_when_the_stack_first_meets_t
     task("stack", resources=resources)
     assert "cannot be marked, so their resources stay when they leave the list: sub." in shop(resources).warned
     assert shop(resources).warned == ""
+
+
+def test_a_successor_without_the_strays_restrictions_needs_allow_widening(shop, refusal, task):
+    closed = [{"name": "closed", "action": {"type": "deny"}}]
+    task("scw_lb_frontend", **frontend("adm", 8443, acls=closed)["scw_lb_frontend"])
+    shop(KEPT | {"f": frontend("adm", 8443)})
+    assert "it takes the place of adm without its acls" in refusal(KEPT | {"f": frontend("admin", 8443)})
+    for given in ({"acls": closed}, {"allow_widening": True}):
+        assert task("stack", check=True, resources=KEPT | {"f": frontend("admin", 8443, **given)}, **SHOP)["changed"]

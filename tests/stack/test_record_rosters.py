@@ -597,3 +597,21 @@ def test_a_roster_never_takes_a_name_away_from_a_wildcard(task, dns, listing):
     assert ROSTER not in names(dns.sets())
     task("route53_record", zone=NAME, record=f"shop.{NAME}", type="A", value="192.0.2.9")
     assert task.converge("stack", **shop(listing("www")))["unmarked"] == []
+
+
+def test_a_list_that_came_out_empty_needs_max_deletes_however_large_the_stack(task, dns):
+    queues = {f"q{number}": queue(f"q{number}") for number in range(12)}
+    task("stack", **shop(queues | as_items(*"abcd")))
+    assert "4 of the 4 resources that the stack had there" in task.refused("stack", **shop(queues | as_items()))
+    assert task("stack", **shop(queues | as_items(), max_deletes=4))["summary"]["to_delete"] == 4
+
+
+@pytest.mark.parametrize(
+    "hands_off", [{"lifecycle": "exists_and_validates"}, {"lifecycle": "ignore"}, {"state": "released"}], ids=str
+)
+def test_an_entry_that_does_not_manage_its_list_has_none_of_its_sets_pruned(task, dns, hands_off):
+    kept = {"kept": queue("kept")}
+    task("stack", **shop(kept | as_items("www", "api")))
+    result = task("stack", **shop(kept | as_items("www", **hands_off)))
+    assert {"www", "api"} <= set(names(dns.sets()))
+    assert "api.example.com. A is not pruned while the entry all does not manage its list" in result.warned

@@ -73,7 +73,8 @@ def _stack_places(dry, also_unknown):
 def _stack_differences(dry, real, places):
     if dry["resources"].keys() != real.get("resources", {}).keys():
         return {"resources": (dry["resources"], real.get("resources"))}
-    wrong = _differences(_without(dry, "resources", "diff"), _without(real, "resources", "diff"), set())
+    # The overview repeats the entries' names, each of which is held to its own places below.
+    wrong = _differences(_without(dry, "resources", "diff"), _without(real, "resources", "diff"), {"overview"})
     for entry_id, result in dry["resources"].items():
         found = _differences(result, real["resources"][entry_id], places[entry_id])
         wrong |= {f"{entry_id}.{key}": values for key, values in found.items()}

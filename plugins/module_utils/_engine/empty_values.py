@@ -30,6 +30,23 @@ def refuse_empty_values(resource: Resource[Any, Any], found: Plan) -> None:
         )
 
 
+def refusal_of_wider_successor(resource: Resource[Any, Any], old: State, new: State) -> Refused | None:
+    """For a new resource that takes a stray's place. Unlike a replacement, it has only what its own task gives it."""
+    lost = [
+        f"{field.name}, which would {opening}"
+        for field in resource.fields()
+        if field.name not in resource.params and not is_empty(old.get(field.name)) and is_empty(new.get(field.name))
+        if isinstance(field.if_empty, Widens)
+        for opening in _new_openings(field.if_empty, old, new)
+    ]
+    if not lost or resource.params.get("allow_widening"):
+        return None
+    return Refused(
+        f"it takes the place of {old['name']} without its {listed(lost, separator='; and ')}",
+        advice="Give the entry those settings. If you mean to widen access, set allow_widening: true.",
+    )
+
+
 def _picks_another(empty: EmptyValue, found: Plan) -> bool:
     """An existing resource that has no value there is the one that the task describes."""
     if isinstance(empty.option.if_empty, Widens):

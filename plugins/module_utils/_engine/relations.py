@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from .empty_values import refusal_of_wider_successor
 from .errors import BrokenRule, ConvergeError, InUse, Irreplaceable, Refused
 from .footprint import Footprint, Hold, Key
 from .outcome import Outcome
@@ -154,6 +155,12 @@ class _Finder:
         if leaving and leaving.activity.context.is_stray and type(leaving).restore is Resource.restore:
             loss = f"it has to give up {wanted.words} to {taker}, and could not be put back if that entry failed"
             self._refuse(giver, Irreplaceable(loss))
+        successor = self._outcomes[taker]
+        is_rename = leaving and leaving.activity.context.is_stray and leaving.kind == resource.kind
+        if is_rename and successor.action is Action.CREATE and isinstance(wanted, Hold):
+            old = self._outcomes[giver].plan.before
+            if refusal := refusal_of_wider_successor(resource, old, successor.plan.after):
+                self._refuse(taker, refusal)
         self.found.waits.append(Wait(taker, giver, f"{taker} needs {giver} to be done with {wanted.words}"))
         cost = resource.cost_of_handover(wanted) if isinstance(wanted, Hold) else None
         if cost and cost not in self.found.warnings[taker]:

@@ -70,7 +70,7 @@ class ReadOnlyKey:
 
     @property
     def fault(self) -> str:
-        return f"{self.output.name} differs from the resource's, but cannot be set: edit {self.output.follows} instead"
+        return f"{self.output.name} is not the resource's: read the result again, and edit {self.output.follows}"
 
 
 @dataclass(frozen=True)

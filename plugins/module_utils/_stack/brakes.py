@@ -27,11 +27,11 @@ def another_deployment(name: str, strays: Collection[Stray], accounts_listed: Co
     )
 
 
-def too_many_strays(strays: Collection[Stray], owned: int) -> str | None:
+def too_many_strays(strays: Collection[Stray], owned: int, scope: str = "owns") -> str | None:
     if not is_too_much_to_prune(len(strays), owned):
         return None
     return (
-        f"the plan would prune {len(strays)} of the {owned} resources that the stack owns "
+        f"the plan would prune {len(strays)} of the {owned} resources that the stack {scope} "
         f"({listed([stray.title for stray in strays])}), so nothing was written. "
         "Check the variable that gives the entries. If that is meant, set max_deletes to allow as many."
     )

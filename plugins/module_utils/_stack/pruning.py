@@ -58,10 +58,15 @@ class Pruning:
     @property
     def excess(self) -> str | None:
         """Why so many strays may not be deleted."""
-        planned = self._planner.planned
-        doomed = [one for name, one in self.strays.items() if name in planned and planned[name].outcome.removals]
+        if "max_deletes" in self._params:
+            return None
+        outcomes = {name: planned.outcome for name, planned in self._planner.planned.items()}
+        doomed = {name: one for name, one in self.strays.items() if name in outcomes and outcomes[name].removals}
         owned = len(self._search.listed) + sum(not stray.is_outside for stray in self.strays.values())
-        return None if "max_deletes" in self._params else too_many_strays(doomed, owned)
+        # A list that came out empty loses all that it had, however much else the stack owns.
+        emptied = {one.key.place for one in outcomes.values() if one.key and _is_an_empty_list(one)}
+        of_emptied = [one for name, one in doomed.items() if (key := outcomes[name].key) and key.place in emptied]
+        return too_many_strays(doomed.values(), owned) or too_many_strays(of_emptied, len(of_emptied), "had there")
 
     def _unkept_protection(self) -> Iterator[tuple[str, Refused]]:
         """An entry's option is gone with the entry, which is just when it would be needed. The stack's own stays."""
@@ -174,6 +179,11 @@ def _stray_result(stray: Stray, deletion: dict[str, Any]) -> dict[str, Any]:
         result["plan"] = deletion["plan"] | {"possible": True}
     notes = {"account": stray.account, "outside": stray.is_outside, "possible": stray.is_possible}
     return result | {key: value for key, value in notes.items() if value}
+
+
+def _is_an_empty_list(outcome: Outcome) -> bool:
+    resource = outcome.resource
+    return bool(resource and any(resource.params.get(one.name) == [] for one in resource.fields() if one.itemised))
 
 
 def _owner_of(outcome: Outcome) -> str | None:

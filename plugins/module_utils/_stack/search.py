@@ -151,7 +151,11 @@ class Search:
             entry_id = spoken_for.entry_that_may_mean(kind.kind, resource.name)
             is_outside = not any(place.holds(state) for place in look.places)
             stray = Stray(kind, resource.name, resource.place(), account, arguments, is_outside, bool(entry_id))
-            if entry_id and not spoken_for.awaits_earlier_task(entry_id):
+            if hands_off := spoken_for.entry_that_leaves_alone(footprint.key):
+                self.warnings.append(
+                    f"{stray.title} is not pruned while the entry {hands_off} does not manage its list."
+                )
+            elif entry_id and not spoken_for.awaits_earlier_task(entry_id):
                 self.warnings.append(
                     f"{stray.title} is not treated as a stray, since it may be the resource of the entry {entry_id}: "
                     "that entry's resource could not be read, or is known only after apply."

@@ -10,6 +10,7 @@ from typing import Any
 
 from .._engine.footprint import Footprint, Key
 from .._engine.outcome import Outcome, Status
+from .._engine.ownership import is_released
 from .._engine.reconcile import with_resource
 from .._engine.resource import Resource
 from .._engine.values import UNKNOWN, fits, holds_unknown, is_unknown
@@ -27,6 +28,8 @@ class SpokenFor:
         """By the kind in their keys and by id, the entries whose resources are not known after planning."""
         self._partly_known: defaultdict[str, list[Key]] = defaultdict(list)
         """By id, what an entry that manages many resources claims under a name that is known only after apply."""
+        self._left_alone: dict[Key, str] = {}
+        """By scope, such as a zone's sets, the entry for all of them that only reads, skips or releases."""
         for entry_id, planned in planner.planned.items():
             self._add(name for footprint in planned.claims.found for name in footprint.names)
             self._add(footprint.key for footprint in planned.claims.left)
@@ -34,6 +37,8 @@ class SpokenFor:
             if not (outcome.was_read and outcome.resource and outcome.resource.findable):
                 self._unread[KINDS[outcome.kind].kind_in_keys()][entry_id] = planned
             self._note_partly_known(entry_id, planned.claims.left[1:])
+            if outcome.resource and outcome.key:
+                self._note_left_alone(entry_id, outcome.resource, outcome.key)
 
     def __contains__(self, key: Key) -> bool:
         return any(_may_be_one(key.account, other) for other in self._accounts.get(key._replace(account=""), ()))
@@ -51,6 +56,14 @@ class SpokenFor:
             return self._has_a_name_of(footprint)
         entry_id = self.entry_that_may_mean(kind, key.name)
         return self.covers(kind, footprint) or bool(entry_id and not self.awaits_earlier_task(entry_id))
+
+    def entry_that_leaves_alone(self, key: Key) -> str | None:
+        """Its list is no longer all that the stack wants there. Ask `covers` first: it locates ignored entries."""
+        return self._left_alone.get(Key("", key.place, key.kind))
+
+    def _note_left_alone(self, entry_id: str, resource: Resource[Any, Any], key: Key) -> None:
+        if is_for_many(resource) and (is_released(resource) or not resource.lifecycle.writes):
+            self._left_alone[Key("", key.place, resource.kind_in_keys())] = entry_id
 
     def _note_partly_known(self, entry_id: str, claimed: Iterable[Footprint]) -> None:
         if keys := [footprint.key for footprint in claimed if is_unknown(footprint.key.name)]:
@@ -90,11 +103,17 @@ class SpokenFor:
             others = list(resource.also_claimed(view, state))
             self._add(name for one in (footprint, *others) for name in one.names)
             self._note_partly_known(entry_id, others)
+            self._note_left_alone(entry_id, resource, footprint.key)
         return replace(outcome, status=Status.IN_SYNC)
 
     def _add(self, keys: Iterable[Key]) -> None:
         for key in keys:
             self._accounts[key._replace(account="")].add(key.account)
+
+
+def is_for_many(resource: Resource[Any, Any]) -> bool:
+    """Whether it manages a list of another kind's resources, as one entry does for a zone's record sets."""
+    return resource.kind_in_keys() != resource.kind and resource.kind_in_keys() in KINDS
 
 
 def _may_be_one(account: str, other: str) -> bool:
@@ -107,5 +126,4 @@ def _certain_name(outcome: Outcome) -> str:
     resource = outcome.resource
     if resource is None or any(option.own_id and option.name in resource.params for option in resource.options):
         return UNKNOWN
-    is_for_many = resource.kind_in_keys() != resource.kind and resource.kind_in_keys() in KINDS
-    return UNKNOWN if is_for_many else resource.name
+    return UNKNOWN if is_for_many(resource) else resource.name
