@@ -14,7 +14,7 @@ from converge_sandbox.scaleway.records import Backend, Certificate, Frontend, Ip
 from tests.support.accounts import FIRST, SECOND
 
 AWS_REGIONS = ("us-east-1", "eu-west-1")
-ROSTER = re.compile(r"1:(?P<stack>[a-z0-9-]+):(?P<check>[\w-]{8}):(?P<lines>[\w-]*)")
+ROSTER = re.compile(r"1:(?P<stack>[a-z0-9-]+)(@[\w-]+)?:(?P<check>[\w-]{8}):(?P<lines>[\w-]*)")
 ROSTER_IN_DESCRIPTION = re.compile(r" ?\[converge-roster=[^\]]*\]")
 ROSTER_SET = "_converge."
 COLLECTIONS = {

@@ -77,7 +77,8 @@ class History:
     def by_hand(self, deed, key, *more):
         print(f"  by hand: {deed} {key}")
         getattr(self.person, deed)(key, *more)
-        self.cloud = inventory(self.sandbox)
+        before, self.cloud = self.cloud, inventory(self.sandbox)
+        assert self.cloud != before, "the person changed nothing"
         if deed == "delete":
             self.judge.deleted_by_hand(key)
         elif deed == "edit_rosters":

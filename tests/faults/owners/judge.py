@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tests.faults.owners.resources import RESOURCES, cloud_of
-from tests.support.inventory import PARENTS
+from tests.support.inventory import PARENTS, ROSTER
 
 OUR_ROUTER = "Created for Cloud NAT by converge.cloud"
 NEVER_PRUNED = ("gce_address", "scw_lb_certificate")
@@ -220,4 +220,5 @@ class Judge:
 
 
 def _roster(stack, key, cloud):
-    return [text for text in cloud[key.parent].rosters if f":{stack.name}:" in text] if key.parent in cloud else []
+    texts = cloud[key.parent].rosters if key.parent in cloud else ()
+    return [text for text in texts if ROSTER.match(text)["stack"] == stack.name]
