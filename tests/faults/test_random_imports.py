@@ -8,6 +8,13 @@ from tests.contract.subject import SUBJECTS
 from tests.support.imports import assert_plans_clean, discovered
 
 
+def with_certificates_sorted(entries):
+    """Scaleway does not keep their order over an update, and a frontend that denies traffic is made with one."""
+    for entry in entries.values():
+        entry.get("scw_lb_frontend", {}).get("certificate_ids", []).sort()
+    return entries
+
+
 @pytest.mark.parametrize("subject", SUBJECTS, ids=lambda subject: subject.module)
 def test_any_resource_can_be_brought_in(subject, task, sandbox):
     @settings(max_examples=10)
@@ -25,6 +32,7 @@ def test_any_resource_can_be_brought_in(subject, task, sandbox):
         if entries and "custom_certificate" not in str(history):  # Its key cannot be read.
             sandbox.reset()
             task("stack", resources=entries)
-            assert discovered(task, kinds=[subject.module]) == entries
+            again = discovered(task, kinds=[subject.module])
+            assert with_certificates_sorted(again) == with_certificates_sorted(entries)
 
     check()

@@ -60,7 +60,7 @@ def test_a_default_that_is_wrong_or_came_out_empty_stops_every_kind_of_task(sand
         "other": ({"allowed_account_ids": [SECOND]}, "not among allowed_account_ids"),
         "empty": ({"allowed_account_ids": "{{ [] }}"}, "is empty"),
         "null": ({"allowed_account_ids": None}, "is null"),
-        "no_arn": ({"assume_role": {}}, "role_arn"),
+        "no_arn": ({"assume_role": {}}, "assume_role is empty"),
     }
     whole = {"resources": {"jobs": ENTRIES["jobs"]}}
     modules = {"sqs_queue": {"name": "jobs", "access_key": "own", "secret_key": "own"}, "stack": whole, "export": whole}

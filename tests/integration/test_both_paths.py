@@ -38,7 +38,8 @@ STACK = {
     "frontend": {"scw_lb_frontend": FRONTEND | {"timeout_client": "30s"}},
 }
 SSH = {"name": "ssh", "allowed": [{"ip_protocol": "tcp", "ports": [22]}], "source_tags": ["web"]}
-WARNS_TWICE = {"name": "orders", "sqs_managed_sse_enabled": False, "kms_data_key_reuse_period_seconds": 60}
+FAR_QUEUE = {"deadLetterTargetArn": "arn:aws:sqs:eu-west-1:123456789012:far", "maxReceiveCount": 3}
+WARNS_TWICE = {"name": "orders", "redrive_policy": FAR_QUEUE, "kms_data_key_reuse_period_seconds": 60}
 BAD_OPTIONS = {
     "misspelt": ({"name": "q", "visibility": 1}, "Unsupported parameters: visibility"),
     "null_region": ({"name": "q", "region": None}, "region is null"),
@@ -184,7 +185,7 @@ def assert_results_are_right(sandbox, run):
     }
     assert run.failures.keys() == errors.keys(), run.failures
     assert all(part in run.failures[name] for name, part in errors.items()), run.failures
-    assert re.search(r"is ignored.*unencrypted", str(run["dry"]["warnings"]))
+    assert re.search(r"is ignored.*in another region", str(run["dry"]["warnings"]))
     assert [change["field"] for change in run["fed_back"]["plan"]["changes"]] == ["source_tags"]
     assert run["dry"]["delay_seconds"] == UNKNOWN
     assert run["masked"]["tags"] == {"key": "********"}

@@ -7,7 +7,6 @@ import pytest
 
 from tests.support.aws_clients import client
 from tests.support.roles import fails, holds, on_localhost, role, run
-from tests.support.scaleway_client import Api
 
 ARN = "arn:aws:sqs:us-east-1:123456789012:"
 SECRET = "a-secret-that-must-stay-one"
@@ -257,10 +256,8 @@ def test_under_a_check_mode_keyword_the_role_reports_and_publishes_a_plan(sandbo
 def test_no_terminal_escape_from_the_cloud_is_printed(task, sandbox, tmp_path, in_process):
     escapes = "\x1b[2J\x1b]0;title\x07\x9b\u202e\nforged"
     resources = {"lb": {"scw_lb": {"name": "shop"}}}
-    lb_id = task("stack", name="shop", resources=resources)["resources"]["lb"]["lb_id"]
-    backend = {"name": f"web{escapes}", "forward_port": 80, "forward_protocol": "tcp", "health_check": {"port": 80}}
-    balancing = {"forward_port_algorithm": "roundrobin", "sticky_sessions": "none", "server_ip": []}
-    Api(sandbox).ok("POST", f"/lbs/{lb_id}/backends", backend | balancing)
+    backend = {"name": f"web{escapes}", "lb": "shop", "forward_port": 80, "forward_protocol": "tcp"}
+    task("stack", name="shop", resources=resources | {"web": {"scw_lb_backend": backend}})
     dangling = {"www": {"scw_lb_frontend": {"name": "www", "lb": "shop", "backend": "no\x9b", "inbound_port": 80}}}
     shop = {"owner": "shop", "resources": resources}
     tasks = [
@@ -307,7 +304,7 @@ def test_mode_drift_fails_on_strays_and_unmanaged_settings_and_a_reviewed_plan_p
     output = run(
         tmp_path,
         on_localhost(
-            stack("apply", "old", **owned),
+            stack("apply", resources=without_delay | {"old": {"sqs_queue": {"name": "old"}}}, **owned),
             stack("apply", delay=5, **owned),
             fails(stack("drift", delay=5, **owned), "sqs_queue old (stray)"),
             fails(stack("drift", resources=without_delay, prune="none", **owned), "(unmanaged: delay_seconds)"),

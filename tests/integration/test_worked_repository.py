@@ -101,7 +101,7 @@ def test_production_refuses_to_lose_a_service(sandbox, task, github):
 
     remove_search(github, "production")
     assert read_only(sandbox, github, "plan", "production")[0]
-    assert "sqs_queue `shop-search`: failed, as a stray: `it is protected" in github.comment
+    assert f"sqs_queue `shop-search` (account `{SECOND}`): failed, as a stray: `it is protected" in github.comment
     assert "put it back for that run" in github.comment
     assert services(sandbox, task, SECOND, "production") == ["shop-orders", "shop-search"]
 

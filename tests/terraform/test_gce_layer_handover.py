@@ -133,7 +133,10 @@ OPTIONS = {
     ),
 }
 ENTRIES = {name: entry(kind, name=name, **options) for name, (kind, options) in OPTIONS.items()}
-BARE = {name: entry(kind, name=name, region=options.get("region")) for name, (kind, options) in OPTIONS.items()}
+BARE = {
+    name: entry(kind, name=name, **{key: options[key] for key in options.keys() & {"region"}})
+    for name, (kind, options) in OPTIONS.items()
+}
 
 
 CHANGES = {

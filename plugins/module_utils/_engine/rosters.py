@@ -101,14 +101,14 @@ class Rosters:
                 found[stack].append((check, lines))
         rosters = {
             stack: frozenset(
-                text[at : at + LINE_LENGTH] for _, text in pairs for at in range(0, len(text), LINE_LENGTH)
+                text[at : at + LINE_LENGTH] for _check, text in pairs for at in range(0, len(text), LINE_LENGTH)
             )
             for stack, pairs in found.items()
         }
         return {
             stack: lines
             for stack, lines in rosters.items()
-            if {check for check, _ in found[stack]} == {self._check(stack, lines)}
+            if {check for check, _text in found[stack]} == {self._check(stack, lines)}
         }
 
     def _encoded(self, stack: str, lines: frozenset[str]) -> list[str]:

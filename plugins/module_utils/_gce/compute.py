@@ -235,8 +235,9 @@ class ComputeKind(GceResource[F]):
         return plan.after | {name: None for name in lost if name not in self.params}
 
     def create(self, plan: Plan, facts: F) -> None:
+        new = self.to_insert(plan)
         try:
-            self.insert(new := self.to_insert(plan), plan.before)
+            self.insert(new, plan.before)
         except Interrupted:
             # What a replacement carries over in further calls exists nowhere else by now.
             if not (plan.before and any(self.calls_after_insert(new, plan.before)) and self._appears(plan.before)):

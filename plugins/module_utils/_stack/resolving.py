@@ -63,7 +63,8 @@ def value_of(reference: Reference, target: Outcome | None, entry: Entry) -> Any:
     is_output = any(output.name == reference.field and not output.volatile for output in target.resource.outputs)
     is_foreseen = target.action in (Action.CREATE, Action.REPLACE) and not target.activity.wrote
     followed = UNKNOWN if value == [] and is_output and is_foreseen else reference.follow(value)
-    return ReferredNumber(followed) if type(followed) is int else with_source(followed, [str(reference)])
+    is_number = isinstance(followed, int) and not isinstance(followed, bool)
+    return ReferredNumber(followed) if is_number else with_source(followed, [str(reference)])
 
 
 def identity_value(reference: Reference, target: Entry, entry: Entry, context: Context, resolve: Resolve) -> Any:
