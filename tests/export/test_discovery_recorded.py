@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 from unittest import mock
 
 import pytest
@@ -35,12 +36,20 @@ def find(task, kind, resource):
     return task("export", format="stack", discover={"kinds": [KINDS[kind]]}, gcp=gcp), gcp
 
 
+def without_marks_of_other_tools(resource):
+    """A discovery leaves out what Terraform or Kubernetes has marked, whatever its settings."""
+    resource = deepcopy(resource)
+    for label in ("goog-terraform-provisioned", "managed-by-cnrm"):
+        resource.get("labels", {}).pop(label, None)
+    return resource
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_recorded_resource_is_described_in_full_and_plans_with_no_change(task, sandbox, kind):
     found = (one for folder in ("gce_network", "gce") for one in recorded(kind, folder))
     resources = {one["selfLink"] + str(sorted(one)): one for one in found if kind != "router" or one.get("nats")}
     assert resources
-    for resource in resources.values():
+    for resource in map(without_marks_of_other_tools, resources.values()):
         with mock.patch.object(sandbox.gce, "answer", holding_only(resource)):
             result, gcp = find(task, kind, resource)
             assert result.warned == "", resource

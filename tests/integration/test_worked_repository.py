@@ -94,16 +94,28 @@ def test_a_cloud_that_cannot_be_read_is_not_reported_as_drift(sandbox, github):
     assert "Plan report: failed" in github.summary
 
 
-def test_production_refuses_to_lose_a_service(sandbox, task, github):
+def test_production_loses_a_service_only_after_it_was_retired(sandbox, task, github):
     succeeds(github, "plan", "production")
     succeeds(github, "apply", "production")
     assert queues_in(sandbox, FIRST, REGION) == []
 
+    inventory = github.source / "environments/production.yml"
+    original = inventory.read_text()
     remove_search(github, "production")
     assert read_only(sandbox, github, "plan", "production")[0]
-    assert f"sqs_queue `shop-search` (account `{SECOND}`): failed, as a stray: `it is protected" in github.comment
-    assert "put it back for that run" in github.comment
+    assert "is protected, and purge_records would delete search.example.com. A" in github.comment
     assert services(sandbox, task, SECOND, "production") == ["shop-orders", "shop-search"]
+
+    inventory.write_text(original.replace("{port: 9443}", "{port: 9443, retired: true}"))
+    succeeds(github, "plan", "production")
+    succeeds(github, "apply", "production")
+    assert sorted(queues_in(sandbox, SECOND, REGION)) == ["shop-orders", "shop-search"]
+
+    inventory.write_text(original)
+    remove_search(github, "production")
+    succeeds(github, "plan", "production")
+    succeeds(github, "apply", "production")
+    assert services(sandbox, task, SECOND, "production") == ["shop-orders"]
 
 
 NOT_REVIEWED = {

@@ -109,7 +109,7 @@ def test_a_name_is_matched_exactly(task, sandbox):
 def test_leaving_out_the_type_warns_that_the_fifo_queue_stays(task, state):
     task("sqs_queue", name="jobs", queue_type="fifo")
     assert (
-        "FIFO queue jobs.fifo is a different queue and is left unchanged"
+        "FIFO queue jobs.fifo is a different queue, and is not converted"
         in task.converge("sqs_queue", name="jobs", state=state).warned
     )
 
@@ -117,7 +117,7 @@ def test_leaving_out_the_type_warns_that_the_fifo_queue_stays(task, state):
 def test_asking_for_fifo_warns_that_the_standard_queue_stays(task):
     task("sqs_queue", name="plain")
     assert (
-        "standard queue plain is a different queue and is left unchanged"
+        "standard queue plain is a different queue, and is not converted"
         in task.converge("sqs_queue", name="plain", queue_type="fifo").warned
     )
 

@@ -11,7 +11,7 @@ from tests.support.scaleway_client import LB, Api
 
 KEPT = {"web": entry("scw_lb_backend", lb="demo", name="web")}
 SETTINGS = {"acls": [ADMIN, OFFICE, DENY], "certificate_ids": ["site"], "connection_rate_limit": 9, "timeout_client": 7}
-RENAMED = KEPT | {"pool": backend("pool"), "new": frontend("new", 443, backend="pool")}
+RENAMED = KEPT | {"pool": backend("pool"), "new": frontend("new", 443, backend="pool", allow_widening=True)}
 
 
 @pytest.fixture
