@@ -147,7 +147,13 @@ CHANGES = {
     "legacy": {"port": 80, "host": ""},
     "pool": {"health_check": "", "instances": ["europe-west1-b/two"]},
     "tcp": {"type": "SSL"},
-    "site": {"timeout_sec": 10, "security_policy": "", "custom_request_headers": [], "log_config": {}},
+    "site": {
+        "timeout_sec": 10,
+        "security_policy": "",
+        "allow_widening": True,
+        "custom_request_headers": [],
+        "log_config": {},
+    },
 }
 
 
