@@ -165,6 +165,14 @@ def test_an_endpoint_group_is_not_taken_for_the_member_of_its_name(task, sandbox
     assert [backend["group"] for backend in site()["backends"]] == [endpoints]
 
 
+def test_an_export_is_frozen_by_a_cdn_policy_only_if_someone_has_edited_it(task, sandbox, site):
+    task("gce_backend_service", **SITE, enable_cdn=True)
+    changed = {"site": {"gce_backend_service": SITE | {"timeout_sec": 20}}}
+    assert "ignore_changes" not in task("export", resources=changed)["content"]
+    patch(sandbox, "global/backendServices/site", cdnPolicy={"requestCoalescing": False})
+    assert "may remove settings that have no option: cdnPolicy" in task.refused("export", resources=changed)
+
+
 def test_n22_iap_and_its_secret_survive_an_update_and_never_show(task, sandbox, site):
     patch(sandbox, "global/backendServices/site", iap=IAP)
     before, dry_run = site(), DryRun(task)

@@ -25,6 +25,19 @@ K = TypeVar("K", bound=ComputeKind[Any])
 
 GOOGLES_OWN = "goog-"
 
+DEFAULT_CDN_POLICY = {
+    "cacheMode": "CACHE_ALL_STATIC",
+    "cacheKeyPolicy": {"includeHost": True, "includeProtocol": True, "includeQueryString": True},
+    "clientTtl": 3600,
+    "defaultTtl": 3600,
+    "maxTtl": 86400,
+    "negativeCaching": False,
+    "requestCoalescing": True,
+    "serveWhileStale": 0,
+    "signedUrlCacheMaxAgeSec": "3600",
+}
+"""What Google fills in for a backend service with enable_cdn, and would fill in again."""
+
 
 class OfflineGce(Offline):
     def check_level(self, option: str, link: Link) -> None:
@@ -82,7 +95,9 @@ class ExportedGce(Exported[R]):
 
 def _strangers(options: Sequence[Option], stored: Json, *not_settings: str) -> Iterator[str]:
     """The paths of the settings that we have no option for, and that are not switched off."""
-    yield from (key for key, value in undeclared(options, stored, *not_settings).items() if _is_set(value))
+    for key, value in undeclared(options, stored, *not_settings).items():
+        if _is_set(value) and (key, value) != ("cdnPolicy", DEFAULT_CDN_POLICY):
+            yield key
     for option in options:
         value = stored.get(api_name(option)) if option.options else None
         entries = [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, dict)]
